@@ -1,0 +1,1 @@
+//! Plans and runs a query: scanning, merging, cursors and live tail.

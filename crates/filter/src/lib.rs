@@ -1,0 +1,1 @@
+//! Text, regex and field filters, and the batch prefilter.

@@ -1,0 +1,1 @@
+//! Payload formats: bytes to values and back.

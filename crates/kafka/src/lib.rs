@@ -1,0 +1,1 @@
+//! Kafka connections, metadata, offsets, groups, raw fetches and record batches.

@@ -1,0 +1,1 @@
+//! A small in-memory Kafka broker for the demo and for scripted faults.

@@ -1,0 +1,42 @@
+//! A Kafka record as borrowed bytes.
+
+/// One header. Names may repeat within a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header<'a> {
+    pub name: &'a [u8],
+    pub value: Option<&'a [u8]>,
+}
+
+/// A record whose bytes still lie in the batch that it came in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Record<'a> {
+    pub topic: &'a str,
+    pub partition: i32,
+    pub offset: i64,
+    /// Epoch milliseconds, or -1 when the record has none.
+    pub timestamp: i64,
+    pub key: Option<&'a [u8]>,
+    pub value: Option<&'a [u8]>,
+    pub headers: &'a [Header<'a>],
+}
+
+/// One of a record's payloads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Key,
+    Value,
+    /// The value of the header at this position.
+    Header(usize),
+}
+
+impl<'a> Record<'a> {
+    /// The bytes of `part`, or `None` when it is null or there is no such header.
+    #[inline]
+    pub fn bytes(&self, part: Part) -> Option<&'a [u8]> {
+        match part {
+            Part::Key => self.key,
+            Part::Value => self.value,
+            Part::Header(index) => self.headers.get(index)?.value,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The formats crate, through its public interface.
+
+mod auto;
+mod number;
+mod support;

@@ -1,0 +1,57 @@
+//! The zigzag varints and length-prefixed fields that records are made of.
+
+/// Takes a number off the front of `input`.
+#[inline(always)]
+pub(super) fn read(input: &mut &[u8]) -> Option<i64> {
+    // Nearly every length and delta fits two bytes.
+    let zigzag = match **input {
+        [low, ref rest @ ..] if low < 0x80 => {
+            *input = rest;
+            u64::from(low)
+        }
+        [low, high, ref rest @ ..] if high < 0x80 => {
+            *input = rest;
+            u64::from(low & 0x7f) | u64::from(high) << 7
+        }
+        _ => {
+            let (zigzag, length) = read_long(input)?;
+            *input = &input[length..];
+            zigzag
+        }
+    };
+    Some((zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed())
+}
+
+fn read_long(input: &[u8]) -> Option<(u64, usize)> {
+    let mut zigzag = 0;
+    for (index, &byte) in input.iter().take(10).enumerate() {
+        zigzag |= u64::from(byte & 0x7f) << (7 * index);
+        if byte < 0x80 {
+            return Some((zigzag, index + 1));
+        }
+    }
+    None
+}
+
+/// Takes a length and that many bytes off the front of `input`. The length -1 is null.
+#[inline(always)]
+pub(super) fn read_field<'a>(input: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
+    match read(input)? {
+        -1 => Some(None),
+        length => input.split_off(..usize::try_from(length).ok()?).map(Some),
+    }
+}
+
+pub(super) fn write(number: i64, out: &mut Vec<u8>) {
+    let mut zigzag = ((number << 1) ^ (number >> 63)).cast_unsigned();
+    while zigzag >= 0x80 {
+        out.push(zigzag as u8 | 0x80);
+        zigzag >>= 7;
+    }
+    out.push(zigzag as u8);
+}
+
+pub(super) fn write_field(field: Option<&[u8]>, out: &mut Vec<u8>) {
+    write(field.map_or(-1, |bytes| bytes.len() as i64), out);
+    out.extend_from_slice(field.unwrap_or_default());
+}

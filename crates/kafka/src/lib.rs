@@ -1,3 +1,34 @@
-//! Kafka connections, metadata, offsets, groups, raw fetches and record batches.
+//! Talks to Kafka brokers, and reads their record batches in place.
+//!
+//! A [`Client`] holds a pool of connections to one cluster. [`Client::topics`] gives the
+//! [`Partition`]s and their leaders, [`Client::offsets`] their bounds, and [`Client::fetch`] their
+//! raw bytes, which [`batch`] turns into records without copying. There is no consumer here:
+//! the caller decides what to fetch next, and nothing joins a group, commits an offset or creates
+//! a topic.
+//!
+//! A call that fails says through [`Error::patience`] whether it is worth repeating, and a
+//! [`Retry`] paces and bounds the repeats.
 
 pub mod batch;
+mod buffers;
+mod client;
+mod configs;
+mod connect;
+mod connection;
+mod error;
+mod fetch;
+mod groups;
+mod metadata;
+mod offsets;
+mod retry;
+mod settings;
+
+pub use client::Client;
+pub use configs::TopicConfig;
+pub use error::Error;
+pub use fetch::{Ask, Fetched, Isolation};
+pub use groups::{Group, GroupListing, GroupPartition};
+pub use metadata::{BrokerId, Partition, Topic};
+pub use offsets::Lookup;
+pub use retry::Retry;
+pub use settings::{Address, Settings};

@@ -1,0 +1,165 @@
+//! Requests and responses on one open connection.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use bytes::{BufMut, Bytes};
+use kafka_protocol::messages::{ApiKey, RequestHeader, ResponseHeader};
+use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, Request, StrBytes};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::time::timeout;
+
+use crate::batch::MAX_BATCH_BYTES;
+use crate::buffers::Buffers;
+use crate::{Address, Error};
+
+/// The largest batch, and room for what else a fetch may bring.
+const MAX_RESPONSE_BYTES: usize = MAX_BATCH_BYTES + (64 << 20);
+
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
+/// A request that ksift makes, with the versions of it that ksift fills in correctly.
+pub(crate) trait Call: Request<Response: Send> + Send + Sync {
+    const SPOKEN: RangeInclusive<i16>;
+}
+
+/// After an error, or a call that was dropped half way, a connection must not be used again.
+pub(crate) struct Connection {
+    pub address: Address,
+    /// The versions that the broker offers, by API key.
+    pub offered: HashMap<i16, RangeInclusive<i16>>,
+    /// How long the broker may stay silent.
+    pub timeout: Duration,
+    stream: Box<dyn Stream>,
+    client_id: StrBytes,
+    buffers: Buffers,
+    last_id: i32,
+}
+
+impl Connection {
+    pub fn new(
+        stream: Box<dyn Stream>,
+        address: Address,
+        client_id: &str,
+        timeout: Duration,
+        buffers: Buffers,
+    ) -> Self {
+        let client_id = client_id.to_owned().into();
+        Self { address, offered: HashMap::new(), timeout, stream, client_id, buffers, last_id: 0 }
+    }
+
+    /// The newest version of `R` that both sides speak.
+    pub fn version<R: Call>(&self) -> Result<i16, Error> {
+        let offered = self.offered.get(&R::KEY);
+        let common =
+            offered.and_then(|offered| R::SPOKEN.rev().find(|version| offered.contains(version)));
+        common.ok_or_else(|| Error::Unsupported {
+            address: self.address.clone(),
+            api: ApiKey::try_from(R::KEY).expect("a request has a known key"),
+        })
+    }
+
+    /// Sends all `requests` without waiting, so that they take one round trip together.
+    pub async fn call<R: Call>(
+        &mut self,
+        requests: &[R],
+        version: i16,
+    ) -> Result<Vec<R::Response>, Error> {
+        let bodies = self.exchange(requests, version).await?;
+        bodies.into_iter().map(|body| self.decode(body, version)).collect()
+    }
+
+    pub fn decode<T: Decodable>(&self, mut body: Bytes, version: i16) -> Result<T, Error> {
+        T::decode(&mut body, version).map_err(|error| self.failure(garbled(error)))
+    }
+
+    /// As [`call`](Self::call), but leaves the responses undecoded.
+    pub async fn exchange<R: Call>(
+        &mut self,
+        requests: &[R],
+        version: i16,
+    ) -> Result<Vec<Bytes>, Error> {
+        let mut frames = Vec::new();
+        let ids: Vec<_> =
+            requests.iter().map(|request| self.encode(request, version, &mut frames)).collect();
+        let (mut reader, mut writer) = tokio::io::split(&mut self.stream);
+        let send = async {
+            writer.write_all(&frames).await?;
+            writer.flush().await
+        };
+        // A broker reads the next request only once its last response has left, so sending all
+        // before reading any could block both sides.
+        let receive = async {
+            let mut bodies = Vec::with_capacity(ids.len());
+            for id in ids {
+                let mut frame = read_frame(&mut reader, &self.buffers, self.timeout).await?;
+                let header =
+                    ResponseHeader::decode(&mut frame, R::Response::header_version(version));
+                if header.map_err(garbled)?.correlation_id != id {
+                    return Err(garbled("it answers another request"));
+                }
+                bodies.push(frame);
+            }
+            Ok(bodies)
+        };
+        let done = tokio::try_join!(send, receive);
+        done.map(|((), bodies)| bodies).map_err(|error| self.failure(error))
+    }
+
+    /// Appends a request's frame, and gives its correlation id.
+    fn encode<R: Call>(&mut self, request: &R, version: i16, frames: &mut Vec<u8>) -> i32 {
+        self.last_id = self.last_id.wrapping_add(1);
+        let mut frame = Vec::new();
+        RequestHeader::default()
+            .with_request_api_key(R::KEY)
+            .with_request_api_version(version)
+            .with_correlation_id(self.last_id)
+            .with_client_id(Some(self.client_id.clone()))
+            .encode(&mut frame, R::header_version(version))
+            .and_then(|()| request.encode(&mut frame, version))
+            .expect("a request holds only what its version allows");
+        frames.put_u32(frame.len() as u32);
+        frames.extend(frame);
+        self.last_id
+    }
+
+    fn failure(&self, error: io::Error) -> Error {
+        let address = self.address.clone();
+        match error.kind() {
+            io::ErrorKind::TimedOut => Error::Silent { address, waited: self.timeout },
+            io::ErrorKind::InvalidData => Error::Garbled { address, reason: error.to_string() },
+            io::ErrorKind::UnexpectedEof => {
+                Error::Disconnected { address, reason: "the broker closed it".to_owned() }
+            }
+            _ => Error::Disconnected { address, reason: error.to_string() },
+        }
+    }
+}
+
+/// The time-out is on silence, not on the whole response, so a slow link does not trip it.
+async fn read_frame(
+    reader: &mut (impl AsyncRead + Unpin),
+    buffers: &Buffers,
+    silence: Duration,
+) -> io::Result<Bytes> {
+    let length = timeout(silence, reader.read_u32()).await?? as usize;
+    if length > MAX_RESPONSE_BYTES {
+        return Err(garbled(format!("it declares a length of {length} bytes")));
+    }
+    let mut frame = buffers.take(length);
+    let mut rest = reader.take(length as u64);
+    while frame.len() < length {
+        if timeout(silence, rest.read_buf(&mut frame)).await?? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(buffers.lend(frame))
+}
+
+fn garbled(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, reason.to_string())
+}

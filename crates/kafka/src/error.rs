@@ -1,0 +1,86 @@
+//! What can go wrong between ksift and a cluster.
+
+use std::time::Duration;
+
+use kafka_protocol::ResponseError;
+use kafka_protocol::messages::ApiKey;
+
+use crate::Address;
+
+/// A failed call. It can be cloned, since one failure often concerns many partitions.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("`{0}` is not a broker address: expected HOST:PORT")]
+    BadAddress(String),
+    #[error("cannot connect to {address}: {reason}")]
+    Unreachable { address: Address, reason: String },
+    #[error("lost the connection to {address}: {reason}")]
+    Disconnected { address: Address, reason: String },
+    #[error("{address} did not answer within {} s", .waited.as_secs())]
+    Silent { address: Address, waited: Duration },
+    #[error("{address} sent an answer that is not Kafka's protocol: {reason}")]
+    Garbled { address: Address, reason: String },
+    #[error("{address} does not offer {api:?} in a version that ksift speaks (Kafka 1.0 or later)")]
+    Unsupported { address: Address, api: ApiKey },
+    #[error("topic `{0}` not found")]
+    UnknownTopic(String),
+    #[error("topic `{0}` was deleted and created again")]
+    TopicRecreated(String),
+    #[error("the partition has no leader")]
+    NoLeader,
+    #[error("the broker's answer leaves the partition out")]
+    Unanswered,
+    #[error("the broker keeps sending no records, though the log has not ended")]
+    NoData,
+    #[error("{}", describe(*.0))]
+    Refused(ResponseError),
+}
+
+impl Error {
+    /// Turns a response's error code into a result.
+    pub(crate) fn check(code: i16) -> Result<(), Self> {
+        ResponseError::try_from_code(code).map_or(Ok(()), |error| Err(Self::Refused(error)))
+    }
+
+    /// For how long a call that fails this way is worth repeating, given the `usual` time.
+    pub fn patience(&self, usual: Duration) -> Duration {
+        match self {
+            Self::Unreachable { .. }
+            | Self::Disconnected { .. }
+            | Self::Silent { .. }
+            | Self::Garbled { .. }
+            | Self::NoLeader
+            | Self::Unanswered
+            | Self::NoData => usual,
+            // A topic that was just created takes a moment to reach every broker.
+            Self::UnknownTopic(_) => usual.min(Duration::from_secs(2)),
+            Self::Refused(error) if error.is_retriable() => usual,
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// The offset asked for is no longer, or not yet, in the log.
+    pub fn is_out_of_range(&self) -> bool {
+        *self == Self::Refused(ResponseError::OffsetOutOfRange)
+    }
+
+    /// The broker itself cannot read its log at the offset asked for.
+    pub fn is_corrupt_log(&self) -> bool {
+        *self == Self::Refused(ResponseError::CorruptMessage)
+    }
+}
+
+fn describe(error: ResponseError) -> String {
+    match error {
+        ResponseError::TopicAuthorizationFailed => {
+            "not authorised: reading a topic takes the Read right on it".to_owned()
+        }
+        ResponseError::GroupAuthorizationFailed => {
+            "not authorised: looking at a group takes the Describe right on it".to_owned()
+        }
+        ResponseError::InvalidTopicException => {
+            "not a valid topic name: it may hold letters, digits, `.`, `_` and `-`".to_owned()
+        }
+        error => format!("the broker answered {error:?} (error {})", error.code()),
+    }
+}

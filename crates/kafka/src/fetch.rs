@@ -1,0 +1,162 @@
+//! Raw fetches: a partition's batches as the broker stores them.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use bytes::Bytes;
+use kafka_protocol::messages::FetchRequest;
+use kafka_protocol::messages::fetch_request::{FetchPartition, FetchTopic};
+use kafka_protocol::messages::fetch_response::PartitionData;
+use tokio::time::{Instant, sleep_until};
+use uuid::Uuid;
+
+use crate::batch::Aborts;
+use crate::connection::Call;
+use crate::{BrokerId, Client, Error, Partition};
+
+/// From this version on, topics go by id.
+const BY_ID: i16 = 13;
+
+impl Call for FetchRequest {
+    const SPOKEN: RangeInclusive<i16> = 4..=17;
+}
+
+/// How far a fetch reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Isolation {
+    /// To the end of the log, with no word on which transactions were aborted.
+    Uncommitted = 0,
+    /// To the oldest open transaction. Aborted records are sent too, but named.
+    Committed = 1,
+}
+
+/// What to fetch from one partition.
+#[derive(Debug, Clone)]
+pub struct Ask {
+    pub partition: Partition,
+    pub offset: i64,
+    pub max_bytes: usize,
+}
+
+/// One partition's part of a fetch response.
+#[derive(Debug, Clone)]
+pub struct Fetched {
+    /// Starts with the batch that holds the offset asked for, or with the next one. It may be
+    /// empty although the log has more: that proves nothing.
+    pub batches: Bytes,
+    /// The offset after the last replicated record.
+    pub end: i64,
+    /// The first offset of the oldest open transaction, or else the end.
+    pub stable: i64,
+    /// A broker in the client's rack to ask in place of this one (KIP-392).
+    pub nearby_replica: Option<BrokerId>,
+    aborted: Vec<(i64, i64)>,
+}
+
+impl Fetched {
+    /// Knows of no aborted transaction unless the fetch was [`Isolation::Committed`].
+    pub fn aborts(&self) -> Aborts {
+        Aborts::new(self.aborted.iter().copied())
+    }
+}
+
+impl Client {
+    /// Fetches `asks`, each for another partition, from one broker. The outcomes are in the same order.
+    ///
+    /// Only the first partition with data gets a batch that is larger than it asked for, so put
+    /// the most pressing first. If no partition has data, the broker waits up to `max_wait`.
+    pub async fn fetch(
+        &self,
+        broker: BrokerId,
+        asks: &[Ask],
+        isolation: Isolation,
+        max_bytes: usize,
+        max_wait: Duration,
+    ) -> Result<Vec<Result<Fetched, Error>>, Error> {
+        // A throttled broker answers at once and counts on the client to pause (KIP-219).
+        let pause = self.state().throttled.get(&broker).copied();
+        if let Some(until) = pause.filter(|&until| until > Instant::now()) {
+            sleep_until(until).await;
+        }
+        let request = FetchRequest::default()
+            .with_max_wait_ms(max_wait.as_millis() as i32)
+            .with_min_bytes(1)
+            .with_max_bytes(byte_limit(max_bytes))
+            .with_isolation_level(isolation as i8)
+            .with_rack_id(self.settings().rack.clone().unwrap_or_default().into());
+        let response =
+            self.call(broker, |version| request.clone().with_topics(topics(asks, version))).await?;
+        if let Ok(millis @ 1..) = u64::try_from(response.throttle_time_ms) {
+            self.state().throttled.insert(broker, Instant::now() + Duration::from_millis(millis));
+        }
+        Error::check(response.error_code)?;
+
+        // A response names a topic either way, and leaves the other field empty.
+        let mut answers = HashMap::new();
+        for topic in &response.responses {
+            for answer in &topic.partitions {
+                answers
+                    .insert((topic.topic.as_str(), topic.topic_id, answer.partition_index), answer);
+            }
+        }
+        let outcome = |Ask { partition, .. }: &Ask| {
+            let by_id = answers.get(&("", partition.topic_id, partition.index));
+            let answer =
+                by_id.or_else(|| answers.get(&(&*partition.topic, Uuid::nil(), partition.index)));
+            // A throttled response lists no partitions.
+            answer.map_or(Err(Error::Unanswered), |answer| read_partition(answer))
+        };
+        Ok(asks.iter().map(outcome).collect())
+    }
+
+    /// Whether `broker` has lately asked for a pause, which explains an empty answer.
+    pub fn is_throttled(&self, broker: BrokerId) -> bool {
+        self.state()
+            .throttled
+            .get(&broker)
+            .is_some_and(|until| until.elapsed() < Duration::from_secs(1))
+    }
+}
+
+fn topics(asks: &[Ask], version: i16) -> Vec<FetchTopic> {
+    let wanted = |ask: &Ask| {
+        FetchPartition::default()
+            .with_partition(ask.partition.index)
+            .with_current_leader_epoch(ask.partition.leader_epoch)
+            .with_fetch_offset(ask.offset)
+            .with_partition_max_bytes(byte_limit(ask.max_bytes))
+    };
+    let topic = |run: &[Ask]| {
+        let topic = FetchTopic::default().with_partitions(run.iter().map(wanted).collect());
+        let partition = &run[0].partition;
+        if version >= BY_ID {
+            topic.with_topic_id(partition.topic_id)
+        } else {
+            topic.with_topic(partition.topic_name())
+        }
+    };
+    asks.chunk_by(|a, b| a.partition.topic == b.partition.topic).map(topic).collect()
+}
+
+fn byte_limit(bytes: usize) -> i32 {
+    bytes.try_into().unwrap_or(i32::MAX)
+}
+
+fn read_partition(answer: &PartitionData) -> Result<Fetched, Error> {
+    Error::check(answer.error_code)?;
+    let aborted = answer.aborted_transactions.iter().flatten();
+    Ok(Fetched {
+        batches: answer.records.clone().unwrap_or_default(),
+        end: answer.high_watermark,
+        stable: if answer.last_stable_offset < 0 {
+            answer.high_watermark
+        } else {
+            answer.last_stable_offset
+        },
+        nearby_replica: Some(answer.preferred_read_replica.0).filter(|&replica| replica >= 0),
+        aborted: aborted
+            .map(|transaction| (transaction.first_offset, transaction.producer_id.0))
+            .collect(),
+    })
+}

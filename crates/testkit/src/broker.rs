@@ -21,11 +21,7 @@ pub(crate) struct Broker {
 impl Broker {
     /// `command` runs the `Broker` class, and `folder` takes its output.
     pub(crate) fn new(folder: PathBuf, command: Command) -> Self {
-        Self {
-            folder,
-            command,
-            process: None,
-        }
+        Self { folder, command, process: None }
     }
 
     /// Starts a process that halts when its standard input closes, as it does when we die.
@@ -97,10 +93,7 @@ impl Broker {
 impl Drop for Broker {
     fn drop(&mut self) {
         if let Err(error) = self.end(Signal::KILL) {
-            eprintln!(
-                "cannot end the broker in {}: {error}",
-                self.folder.display()
-            );
+            eprintln!("cannot end the broker in {}: {error}", self.folder.display());
         }
     }
 }

@@ -61,19 +61,13 @@ impl Cluster {
     }
 
     pub(crate) fn new(brokers: Vec<Broker>, ports: Vec<Listeners>, home: Home) -> Self {
-        Self {
-            brokers,
-            ports,
-            _home: home,
-        }
+        Self { brokers, ports, _home: home }
     }
 
     pub(crate) fn launch(&mut self, spawn: fn(&mut Broker) -> Result<()>) -> Result<()> {
         // No broker serves until a majority of the controllers is up.
         self.brokers.iter_mut().try_for_each(spawn)?;
-        self.brokers
-            .iter_mut()
-            .try_for_each(Broker::wait_until_serving)
+        self.brokers.iter_mut().try_for_each(Broker::wait_until_serving)
     }
 
     pub(crate) fn release(mut self) -> String {

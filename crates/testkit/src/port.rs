@@ -22,10 +22,7 @@ impl Port {
         let taken = || format!("port {number} is in use");
         lock.try_lock().with_context(taken)?;
         TcpListener::bind((Ipv4Addr::LOCALHOST, number)).with_context(taken)?;
-        Ok(Self {
-            number,
-            _lock: lock,
-        })
+        Ok(Self { number, _lock: lock })
     }
 
     pub(crate) fn any() -> Result<Self> {

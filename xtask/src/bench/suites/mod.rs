@@ -1,0 +1,13 @@
+//! The benchmark's rows, a file for each subject.
+
+mod search;
+
+use anyhow::Result;
+
+use super::{Lab, Row};
+
+pub fn all(lab: &Lab) -> Result<Vec<Row>> {
+    let suites = [search::rows];
+    let rows = suites.iter().map(|rows| rows(lab)).collect::<Result<Vec<_>>>()?;
+    Ok(rows.into_iter().flatten().collect())
+}

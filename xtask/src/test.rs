@@ -1,0 +1,67 @@
+//! `cargo xtask test`: every check that a change must pass.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use ksift_testkit::{BOOTSTRAP_VARIABLE, Cluster, tools};
+
+use crate::bench;
+use crate::system::{self, GO, JDK, KCAT, MAVEN, PYTHON, cargo, show};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only `cargo test` with these arguments, and no linters
+    #[arg(last = true)]
+    cargo_test: Vec<String>,
+}
+
+impl Options {
+    pub fn run(self) -> Result<()> {
+        system::require(&[JDK, MAVEN, PYTHON, GO, KCAT])?;
+        if !self.cargo_test.is_empty() {
+            return test(&self.cargo_test.iter().map(String::as_str).collect::<Vec<_>>());
+        }
+        lint_rust()?;
+        lint_python()?;
+        lint_benchmark_peers()?;
+        test(&["--workspace", "--locked", "--no-fail-fast"])
+    }
+}
+
+fn lint_rust() -> Result<()> {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if !system::succeeds(&["cargo", subcommand, "--version"]) {
+            show(Command::new("rustup").args(["component", "add", component]))?;
+        }
+    }
+    show(&mut cargo(&["fmt", "--all", "--check"]))?;
+    show(
+        cargo(&["clippy", "--workspace", "--all-targets", "--locked"])
+            .args(["--", "-D", "warnings"]),
+    )
+}
+
+fn lint_python() -> Result<()> {
+    show(tools::python()?.args(["-m", "ruff", "check"]))?;
+    show(tools::python()?.args(["-m", "ruff", "format", "--check"]))
+}
+
+/// No test runs the peers, so this is what keeps them compiling.
+fn lint_benchmark_peers() -> Result<()> {
+    let module = bench::source("go");
+    let unformatted = tools::run(tools::go("gofmt")?.arg("-l").arg(&module))?;
+    ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
+    show(tools::go("go")?.args(["vet", "./..."]).current_dir(module))?;
+    bench::java_peer().map(drop)
+}
+
+fn test(arguments: &[&str]) -> Result<()> {
+    let kafka = Cluster::builder().start()?;
+    show(
+        cargo(&["test"])
+            .args(arguments)
+            .env(BOOTSTRAP_VARIABLE, kafka.bootstrap())
+            // No test may look for cloud credentials on the network.
+            .env("AWS_EC2_METADATA_DISABLED", "true"),
+    )
+}

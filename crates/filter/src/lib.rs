@@ -1,1 +1,29 @@
-//! Text, regex and field filters, and the batch prefilter.
+//! Decides which records match: by key, text, regex and kJQ filter.
+//!
+//! A query's [`Conditions`] compile once into a [`Matcher`], which its threads share. Each thread
+//! takes a [`Session`] from it, and puts every batch through two steps:
+//!
+//! 1. [`Session::screen`] gives a [`Screen`], which searches the batch's raw bytes for literals that
+//!    any match must contain, and rules out the records that lack them. It never confirms a match.
+//! 2. [`Session::test`] decodes what is left and gives each record's [`Verdict`].
+//!
+//! Leaving out the first step changes no answer. Whatever a user can mistype is reported as a
+//! [`SyntaxError`] before a record is read.
+
+mod conditions;
+mod error;
+mod escapes;
+mod key;
+mod matcher;
+mod prefilter;
+mod regex;
+mod search;
+mod session;
+mod verdict;
+
+pub use conditions::{Bounds, Conditions, Now, Parts, Poison, UnknownChoice};
+pub use error::{Language, SyntaxError};
+pub use matcher::Matcher;
+pub use prefilter::Screen;
+pub use session::Session;
+pub use verdict::{Unanswered, Verdict};

@@ -1,0 +1,82 @@
+//! A query's conditions, compiled.
+
+use std::ops::Range;
+
+use ksift_formats::Decoders;
+
+use crate::error::Mistake;
+use crate::key::ExactKey;
+use crate::prefilter::{Prefilter, Requirement};
+use crate::search::Search;
+use crate::{Bounds, Conditions, Language, Now, Parts, Poison, Session, SyntaxError};
+
+/// One for each query, shared by its threads.
+pub struct Matcher {
+    pub(crate) key: Option<ExactKey>,
+    pub(crate) searches: Vec<Search>,
+    pub(crate) parts: Parts,
+    pub(crate) poison: Poison,
+    pub(crate) prefilter: Prefilter,
+}
+
+impl Matcher {
+    pub fn new(
+        conditions: &Conditions,
+        decoders: &Decoders,
+        _now: Now,
+    ) -> Result<Self, SyntaxError> {
+        let &Conditions { ignore_case, parts, poison, .. } = conditions;
+        if let Some(filter) = &conditions.filter {
+            let mistake = Mistake::new(0..filter.len(), "kJQ filters are not supported");
+            return Err(mistake.within(Language::Filter, filter));
+        }
+        let text = conditions.text.iter().map(|text| Search::text(text, ignore_case));
+        let regex = conditions.regex.iter().map(|regex| Search::regex(regex, ignore_case));
+        let (mut searches, mut requirements) = (Vec::new(), Vec::new());
+        for compiled in text.chain(regex) {
+            let (search, clauses) = compiled?;
+            requirements.extend(clauses.into_iter().map(|clause| Requirement { clause, parts }));
+            searches.push(search);
+        }
+        let key = conditions.key.as_deref().map(ExactKey::new);
+        let prefilter = Prefilter::new(requirements, key.clone(), decoders);
+        let matcher = Self { key, searches, parts, poison, prefilter };
+        // Whoever asks for the undecodable records is owed a count of them all.
+        Ok(if poison == Poison::Only { matcher.without_prefilter() } else { matcher })
+    }
+
+    /// True when records need not be tested at all.
+    pub fn matches_everything(&self) -> bool {
+        self.key.is_none() && self.searches.is_empty() && self.poison == Poison::Retain
+    }
+
+    /// The same matcher, with screens that rule out nothing.
+    pub fn without_prefilter(self) -> Self {
+        Self { prefilter: self.prefilter.switched_off(), ..self }
+    }
+
+    /// Scratch space for one thread. It is cheap to make.
+    pub fn session(&self) -> Session<'_> {
+        Session::new(self)
+    }
+
+    /// Where the text and the regex match in `shown`: in order, apart from each other and never empty.
+    pub fn highlights(&self, shown: &str) -> Vec<Range<usize>> {
+        let places = self.searches.iter().flat_map(|search| search.find_all(shown));
+        let mut places: Vec<_> = places.filter(|place| !place.is_empty()).collect();
+        places.sort_unstable_by_key(|place| place.start);
+        places.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        places
+    }
+
+    /// What the filter implies about where matches lie, so that less can be fetched.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::default()
+    }
+}

@@ -1,0 +1,110 @@
+//! Tests one record after another.
+
+use ksift_formats::{Body, Decoder, Part, Record};
+
+use crate::key::ExactKey;
+use crate::search::Search;
+use crate::verdict::{self, Answer, without_part};
+use crate::{Matcher, Parts, Poison, Screen, Unanswered, Verdict};
+
+/// One thread's use of a [`Matcher`].
+pub struct Session<'m> {
+    matcher: &'m Matcher,
+    /// Copies, because a regex that is shared takes a lock to reach its caches.
+    searches: Vec<Search>,
+    buffer: String,
+}
+
+/// One record under test.
+struct Trial<'t, 'r> {
+    record: &'t Record<'r>,
+    decoder: &'t mut Decoder,
+    undecodable: bool,
+    doubt: Option<Unanswered>,
+}
+
+impl<'m> Session<'m> {
+    pub(crate) fn new(matcher: &'m Matcher) -> Self {
+        Self { matcher, searches: matcher.searches.clone(), buffer: String::new() }
+    }
+
+    /// `records` is the decompressed records section of one batch of `topic`, framing included.
+    #[inline]
+    pub fn screen<'b>(&self, topic: &'b str, records: &'b [u8]) -> Screen<'b>
+    where
+        'm: 'b,
+    {
+        Screen::new(&self.matcher.prefilter, topic, records)
+    }
+
+    /// A record that plainly fails one condition is not unanswered, whatever became of the others.
+    pub fn test(&mut self, record: &Record<'_>, decoder: &mut Decoder) -> Verdict {
+        let mut trial = Trial { record, decoder, undecodable: false, doubt: None };
+        let possible = self.may_match(&mut trial);
+        let unanswered = trial.doubt.filter(|_| possible);
+        Verdict {
+            matched: possible && unanswered.is_none(),
+            undecodable: trial.undecodable,
+            unanswered,
+        }
+    }
+
+    fn may_match(&mut self, trial: &mut Trial<'_, '_>) -> bool {
+        let Matcher { key, parts, poison, .. } = self.matcher;
+        let buffer = &mut self.buffer;
+        if *poison == Poison::Only && trial.is_sound() == Ok(true) {
+            return false;
+        }
+        let has_key = |key: &ExactKey| {
+            trial.allows(|trial| trial.examine(Part::Key, |body| key.matches(body, buffer)))
+        };
+        key.as_ref().is_none_or(has_key)
+            && (self.searches.iter())
+                .all(|search| trial.allows(|trial| trial.search(search, *parts, buffer)))
+            && (*poison != Poison::Drop || trial.allows(Trial::is_sound))
+    }
+}
+
+impl Trial<'_, '_> {
+    /// False if the condition fails. A doubt is noted, and lets the test go on.
+    #[inline]
+    fn allows(&mut self, condition: impl FnOnce(&mut Self) -> Answer) -> bool {
+        condition(self).unwrap_or_else(|doubt| {
+            self.doubt.get_or_insert(doubt);
+            true
+        })
+    }
+
+    fn examine<T>(&mut self, part: Part, look: impl FnOnce(&Body<'_>) -> T) -> T {
+        let decoded = self.decoder.decode(self.record, part);
+        self.undecodable |= decoded.error().is_some();
+        look(&decoded.body)
+    }
+
+    fn payloads(&self, parts: Parts) -> impl Iterator<Item = Part> + use<> {
+        let headers = if parts.headers { self.record.headers.len() } else { 0 };
+        let chosen = [parts.value.then_some(Part::Value), parts.key.then_some(Part::Key)];
+        chosen.into_iter().flatten().chain((0..headers).map(Part::Header))
+    }
+
+    fn search(&mut self, search: &Search, parts: Parts, buffer: &mut String) -> Answer {
+        let record = self.record;
+        let in_payloads = self.payloads(parts).map(|part| {
+            let payload = record.bytes(part).unwrap_or_default();
+            self.examine(part, |body| search.in_body(body, payload, buffer))
+        });
+        let headers = record.headers.iter().filter(|_| parts.headers);
+        verdict::any(in_payloads.chain(headers.map(|header| search.in_bytes(header.name))))
+    }
+
+    /// Whether every part decodes.
+    fn is_sound(&mut self) -> Answer {
+        let is_damaged = self.payloads(Parts::ALL).map(|part| {
+            self.examine(part, |body| match body {
+                Body::Undecodable { error, .. } => without_part(error).and(Ok(true)),
+                _ => Ok(false),
+            })
+        });
+        verdict::any(is_damaged).map(|damaged| !damaged)
+    }
+}

@@ -1,0 +1,6 @@
+mod generate;
+mod java;
+mod prefilter;
+mod regex;
+mod search;
+mod support;

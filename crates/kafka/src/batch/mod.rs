@@ -4,7 +4,8 @@
 //! [`Unpacker`] checks one batch and decompresses it into a buffer that it reuses, giving
 //! [`Records`] that borrow from either. [`Aborts`] follows the batches of a committed fetch and
 //! tells which belong to aborted transactions. The formats before Kafka 0.11 are rewritten as
-//! modern records while they are unpacked, so that callers know one format.
+//! modern records while they are unpacked, so that callers know one format. A [`BatchWriter`]
+//! goes the other way.
 
 mod aborts;
 mod codec;
@@ -13,11 +14,13 @@ mod legacy;
 mod record;
 mod unpack;
 mod varint;
+mod write;
 
 pub use aborts::Aborts;
 pub use header::{Batch, Batches, Codec};
 pub use record::{Headers, Record, Records};
 pub use unpack::Unpacker;
+pub use write::{BatchOptions, BatchWriter, Marker, Producer, WriteError};
 
 /// The most that one batch may hold, on the wire or decompressed. Brokers allow 1 MB by default.
 pub const MAX_BATCH_BYTES: usize = 256 << 20;

@@ -42,9 +42,20 @@ impl Shared {
 }
 
 /// A running cluster. It stops when dropped.
+///
+/// ```
+/// use ksift_sandbox::{ApiKey, Fault, Record, Sandbox};
+///
+/// let kafka = Sandbox::start(1)?;
+/// let orders = kafka.create_topic("orders", 3);
+/// orders.partition(0).append([Record::new("paid").key("ORD-1").at(1_000)]);
+/// kafka.on_request(|request| (request.api == ApiKey::Fetch).then_some(Fault::Empty));
+/// assert!(kafka.bootstrap().starts_with("127.0.0.1:"));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct Sandbox {
     shared: Arc<Shared>,
-    _background: Background,
+    pub(crate) background: Background,
 }
 
 impl Sandbox {
@@ -63,7 +74,7 @@ impl Sandbox {
             shared.cluster.lock().brokers.push(address);
             background.spawn(connection::accept(listener, broker, shared.clone()));
         }
-        Ok(Self { shared, _background: background })
+        Ok(Self { shared, background })
     }
 
     /// Every broker's `host:port`, in order of id, separated by commas.

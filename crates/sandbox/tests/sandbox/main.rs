@@ -1,8 +1,10 @@
 //! The sandbox as its clients see it.
 
+mod demo;
 mod faults;
 mod fetch;
 mod groups;
 mod kcat;
 mod offsets;
+mod registry;
 mod wire;

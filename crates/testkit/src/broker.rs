@@ -66,6 +66,11 @@ impl Broker {
         }
     }
 
+    pub(crate) fn signal(&self, signal: Signal) -> Result<()> {
+        let process = self.process.as_ref().context("the broker is not running")?;
+        Ok(kill_process(Pid::from_child(process), signal)?)
+    }
+
     /// Signals the process, if there is one, and waits for its end.
     pub(crate) fn end(&mut self, signal: Signal) -> Result<()> {
         let Some(mut process) = self.process.take() else {

@@ -102,6 +102,15 @@ impl Cluster {
         self.brokers[id - 1].end(Signal::KILL)
     }
 
+    /// Freezes a broker: it accepts connections, but answers nothing until it is resumed.
+    pub fn pause(&mut self, id: usize) -> Result<()> {
+        self.brokers[id - 1].signal(Signal::STOP)
+    }
+
+    pub fn resume(&mut self, id: usize) -> Result<()> {
+        self.brokers[id - 1].signal(Signal::CONT)
+    }
+
     /// Starts a stopped or killed broker again, on the same ports and data, and waits until it serves.
     pub fn restart(&mut self, id: usize) -> Result<()> {
         let broker = &mut self.brokers[id - 1];

@@ -14,15 +14,12 @@ use super::topic::{NEEDLE, Shape, Topic};
 use super::{java_peer, source};
 use crate::system::{cargo, show};
 
-const KCAT_TUNING: [&str; 6] = [
-    "fetch.wait.max.ms=10",
-    "fetch.max.bytes=8388608",
-    "max.partition.fetch.bytes=1048576",
-    // This librdkafka pauses for a second when its queue is full, so the queue must never fill.
-    "queued.min.messages=10000000",
-    "queued.max.messages.kbytes=2097151",
-    "fetch.error.backoff.ms=1",
-];
+/// librdkafka stops fetching for a second when its queue is full, so the queue holds more than that.
+const KCAT_TUNING: &str =
+    "-X fetch.wait.max.ms=10 -X queued.min.messages=600000 -X queued.max.messages.kbytes=2097151";
+
+/// Several pipelines side by side, each on a slice of the topic, are three times as fast as one.
+const KCAT_PIPELINES_PER_CORE: usize = 3;
 
 const JVM_TUNING: [&str; 3] = ["-XX:+UseParallelGC", "-Xms512m", "-Xmx512m"];
 
@@ -86,13 +83,35 @@ impl Lab {
         Job::new("floor", topic, Question::Everything, &floor, Output::Count)
     }
 
-    /// kcat, followed by `rest`: more arguments, or a pipe. It must print a line for each match.
-    pub fn kcat(&self, label: &str, topic: &Topic, question: Question, rest: &str) -> Job {
-        let tuning = KCAT_TUNING.map(|setting| format!("-X {setting}")).join(" ");
-        let script = format!(r#"kcat -C -q -e -b "$0" -t "$1" {tuning} {rest}"#);
-        let mut shell = Command::new("bash");
-        shell.args(["-o", "pipefail", "-c", &script, &self.bootstrap, &topic.name]);
-        Job::new(label, topic, question, &shell, Output::Lines)
+    fn kcat_line(&self, topic: &Topic) -> String {
+        format!("kcat -C -q -e -b {} -t {} {KCAT_TUNING}", self.bootstrap, topic.name)
+    }
+
+    /// One kcat, printing a line for each record.
+    pub fn kcat(&self, topic: &Topic, question: Question, arguments: &str) -> Job {
+        let line = format!("{} {arguments}", self.kcat_line(topic));
+        let mut kcat = Command::new("kcat");
+        kcat.args(line.split(' ').skip(1));
+        Job::new(&format!("kcat {arguments}"), topic, question, &kcat, Output::Lines)
+    }
+
+    /// kcat piped to `filter`, a shell command that prints a line for each match, on all cores.
+    pub fn kcat_into(&self, topic: &Topic, question: Question, filter: &str) -> Result<Job> {
+        let pipelines = KCAT_PIPELINES_PER_CORE * std::thread::available_parallelism()?.get();
+        let slices: Vec<_> = match topic.shape.partitions {
+            1 => {
+                let each = topic.records.div_ceil(pipelines as u64);
+                (0..pipelines as u64).map(|n| format!("-p 0 -o {} -c {each}", n * each)).collect()
+            }
+            partitions => (0..partitions).map(|partition| format!("-p {partition}")).collect(),
+        };
+        // rg fails when its slice has no match. A real failure shows as a wrong count.
+        let pipeline = format!("{} $0 | {filter}; true", self.kcat_line(topic));
+        let spread = format!(r#"printf '%s\0' "$@" | xargs -0 -n 1 -P {pipelines} sh -c "$0""#);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &spread, &pipeline]).args(slices);
+        let label = format!("kcat | {}", filter.split(' ').next().unwrap_or_default());
+        Ok(Job::new(&label, topic, question, &shell, Output::Lines))
     }
 
     /// The franz-go peer, with the flags of bench/go/cmd/scan.

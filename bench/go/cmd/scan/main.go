@@ -24,11 +24,10 @@ var (
 	test           = flag.String("test", "contains", "contains, json-customer, json-amount, avro-customer or avro-amount")
 	operand        = flag.String("operand", "", "the text to find, or the amount to exceed")
 	schemaFile     = flag.String("schema", "", "the Avro schema's file")
-	clients        = flag.Int("clients", runtime.NumCPU(), "how many clients read side by side")
-	fetchBytes     = flag.Int("fetch-bytes", 4<<20, "the most that one fetch returns")
+	clients        = flag.Int("clients", runtime.NumCPU()+1, "how many clients read side by side")
+	fetchBytes     = flag.Int("fetch-bytes", 1<<20, "the most that one fetch returns")
 	partitionBytes = flag.Int("partition-bytes", 1<<20, "the most that one fetch returns for a partition")
 	gcPercent      = flag.Int("gc-percent", 400, "GOGC")
-	pool           = flag.Bool("pool", true, "reuse records and buffers")
 )
 
 // span is the offsets [from, to) of a partition.
@@ -96,18 +95,15 @@ func scan(seeds kgo.Opt, share map[int32]span) (count int64, err error) {
 	for partition, own := range share {
 		starts[partition] = kgo.NewOffset().At(own.from)
 	}
-	options := []kgo.Opt{
+	// Never closed: the process is about to end, and a polite goodbye would be timed.
+	client, err := kgo.NewClient(
 		seeds,
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{*topic: starts}),
 		kgo.FetchMaxBytes(int32(*fetchBytes)),
 		kgo.FetchMaxPartitionBytes(int32(*partitionBytes)),
-		kgo.FetchMaxWait(10 * time.Millisecond),
-	}
-	if *pool {
-		options = append(options, kgo.WithPools(&pools{}))
-	}
-	// Never closed: the process is about to end, and a polite goodbye would be timed.
-	client, err := kgo.NewClient(options...)
+		kgo.FetchMaxWait(10*time.Millisecond),
+		kgo.WithPools(&pools{}),
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -125,9 +121,7 @@ func scan(seeds kgo.Opt, share map[int32]span) (count int64, err error) {
 				if record.Offset == end-1 {
 					delete(share, fetched.Partition)
 				}
-				if *pool {
-					record.Recycle()
-				}
+				record.Recycle()
 			}
 		})
 	}

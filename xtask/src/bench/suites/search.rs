@@ -49,7 +49,7 @@ pub(super) fn text_search(lab: &Lab, shape: Shape) -> Job {
 fn rare_text(lab: &Lab, shape: Shape, times: f64) -> Result<[Row; 2]> {
     let topic = lab.topic(shape);
     let peers = vec![
-        lab.kcat("kcat | rg", &topic, Needle, &format!("| rg --text --fixed-strings {NEEDLE}")),
+        lab.kcat_into(&topic, Needle, &format!("rg --text --fixed-strings {NEEDLE}"))?,
         lab.franz_go("franz-go", &topic, Needle, &["-test", "contains", "-operand", NEEDLE]),
         lab.java("Java", &topic, Needle, &["contains", NEEDLE])?,
     ];
@@ -77,12 +77,11 @@ fn patterns(lab: &Lab) -> [Row; 2] {
 fn reading(lab: &Lab) -> [Row; 3] {
     let (tenth, whole) = (lab.topic(LZ4_TENTH), lab.topic(LZ4));
     let jsonl = lab.ksift(&tenth, Everything, &[]);
-    let kcat_jsonl = lab.kcat("kcat -J", &tenth, Everything, "-J");
+    let kcat_jsonl = lab.kcat(&tenth, Everything, "-J");
     let newest = lab.ksift(&whole, Newest100, &["--newest", "-n", "100"]);
     // kcat is let off the merge: it prints any 100 of the last few records of each partition.
     let last = 100_u32.div_ceil(LZ4.partitions);
-    let kcat_newest =
-        lab.kcat("kcat -J, last 100", &whole, Newest100, &format!("-J -o -{last} -c 100"));
+    let kcat_newest = lab.kcat(&whole, Newest100, &format!("-J -o -{last} -c 100"));
     [
         Row::new("every record as JSONL", jsonl.clone())
             .target(Target::Faster { times: 3.0, peers: vec![kcat_jsonl], floor: None })

@@ -6,5 +6,6 @@ mod fetch;
 mod groups;
 mod kcat;
 mod offsets;
+mod real_kafka;
 mod registry;
 mod wire;

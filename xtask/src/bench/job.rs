@@ -10,6 +10,7 @@ use super::Topic;
 pub enum Question {
     Everything,
     Needle,
+    LargeAmount,
     Newest100,
 }
 
@@ -53,8 +54,14 @@ impl Job {
         }
     }
 
+    /// The same job with more arguments.
+    pub fn with(&self, remark: &str, arguments: &[&str]) -> Self {
+        let mut job = Self { label: format!("{}, {remark}", self.label), ..self.clone() };
+        job.words.extend(arguments.iter().map(OsString::from));
+        job
+    }
+
     pub fn stalled(&self) -> Self {
-        let label = format!("{}, stalled pipe", self.label);
-        Self { label, output: Output::StalledLines, ..self.clone() }
+        Self { output: Output::StalledLines, ..self.with("stalled pipe", &[]) }
     }
 }

@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use ksift_sandbox::registry::{Registry, Schema};
 use ksift_testkit::tools::{self, ClassPath};
 
 use super::job::{Job, Output, Question};
-use super::topic::{NEEDLE, Shape, Topic};
+use super::topic::{Encoding, NEEDLE, Shape, Topic};
 use super::{java_peer, source};
 use crate::system::{cargo, show};
 
@@ -29,6 +30,7 @@ pub struct Lab {
     /// Cargo's target folder.
     target: PathBuf,
     java: ClassPath,
+    registry: Registry,
 }
 
 impl Lab {
@@ -36,7 +38,13 @@ impl Lab {
     pub fn build(bootstrap: String, full_size: u64) -> Result<Self> {
         let xtask = std::env::current_exe()?;
         let target = xtask.ancestors().nth(2).context("xtask is outside a target folder")?;
-        let lab = Self { bootstrap, full_size, target: target.to_owned(), java: java_peer()? };
+        let lab = Self {
+            bootstrap,
+            full_size,
+            target: target.to_owned(),
+            java: java_peer()?,
+            registry: registry()?,
+        };
         show(&mut cargo(&["build", "--release", "-p", "ksift"]))?;
         show(&mut cargo(&["build", "--release", "-p", "ksift-engine", "--example", "floor"]))?;
         let mut go = tools::go("go")?;
@@ -60,7 +68,9 @@ impl Lab {
         tools::run(
             Command::new(self.built("load"))
                 .args(["-bootstrap", &self.bootstrap, "-topic", &topic.name, "-needle", NEEDLE])
-                .args(["-encoding", encoding, "-codec", codec])
+                .args(["-encoding", encoding.name(), "-codec", codec])
+                .arg(format!("-schema={}", source("schemas/order.avsc").display()))
+                .arg(format!("-schema-id={}", encoding as u32))
                 .arg(format!("-records={}", topic.records))
                 .arg(format!("-partitions={partitions}"))
                 .arg(format!("-batch-bytes={batch_bytes}")),
@@ -72,6 +82,8 @@ impl Lab {
     pub fn ksift(&self, topic: &Topic, question: Question, arguments: &[&str]) -> Job {
         let mut ksift = Command::new(self.target.join("release/ksift"));
         ksift.args(["search", &topic.name, "-b", &self.bootstrap, "-o", "jsonl"]).args(arguments);
+        // Given for JSON too, as a user's saved connection would.
+        ksift.args(["-r", &self.registry.url()]);
         let label = [&["ksift"], arguments].concat().join(" ");
         Job::new(&label, topic, question, &ksift, Output::Lines)
     }
@@ -133,4 +145,14 @@ impl Lab {
         java.args(JVM_TUNING).args(["Scan", &self.bootstrap, &topic.name]).args(test);
         Ok(Job::new(label, topic, question, &java, Output::CountAndOwnTimes))
     }
+}
+
+fn registry() -> Result<Registry> {
+    let registry = Registry::start()?;
+    let text = |file| std::fs::read_to_string(source("schemas").join(file));
+    let (avro, protobuf) =
+        (Schema::avro(text("order.avsc")?), Schema::protobuf(text("order.proto")?));
+    registry.register_with_id("bench-avro-value", avro, Encoding::Avro as u32);
+    registry.register_with_id("bench-protobuf-value", protobuf, Encoding::Protobuf as u32);
+    Ok(registry)
 }

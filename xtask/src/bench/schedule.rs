@@ -57,6 +57,7 @@ impl Results {
             Question::Everything => Some(("the loader", job.topic.records)),
             Question::Needle => Some(("the loader", job.topic.needles())),
             Question::Newest100 => Some(("the limit", 100)),
+            Question::LargeAmount => None,
         };
         let alike =
             self.0.iter().filter(|(j, _)| j.topic == job.topic && j.question == job.question);

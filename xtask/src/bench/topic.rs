@@ -7,10 +7,28 @@ pub const NEEDLE: &str = "CUST-4827153";
 const NEEDLE_SPACING: u64 = 100_000;
 const FIRST_NEEDLE: u64 = 777;
 
+/// How values are written. The number is the schema's id in Confluent's prefix; JSON has no prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Encoding {
+    Json,
+    Avro = 1,
+    Protobuf = 2,
+}
+
+impl Encoding {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Avro => "avro",
+            Self::Protobuf => "protobuf",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
     pub name: &'static str,
-    pub encoding: &'static str,
+    pub encoding: Encoding,
     pub codec: &'static str,
     pub partitions: u32,
     /// The most that a batch holds before compression.
@@ -22,7 +40,7 @@ pub struct Shape {
 /// The common case, which the other shapes vary. Its batch size is the Java producer's default.
 pub const LZ4: Shape = Shape {
     name: "lz4",
-    encoding: "json",
+    encoding: Encoding::Json,
     codec: "lz4",
     partitions: 6,
     batch_bytes: 16_384,

@@ -1,5 +1,6 @@
 //! The benchmark's rows, a file for each subject.
 
+mod fields;
 mod search;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use anyhow::Result;
 use super::{Lab, Row};
 
 pub fn all(lab: &Lab) -> Result<Vec<Row>> {
-    let suites = [search::rows];
+    let suites = [search::rows, fields::rows];
     let rows = suites.iter().map(|rows| rows(lab)).collect::<Result<Vec<_>>>()?;
     Ok(rows.into_iter().flatten().collect())
 }

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use kafka_protocol::messages::MetadataRequest;
 use tokio::time::{Instant, sleep};
 
-use crate::buffers::Buffers;
+use crate::connect::Connector;
 use crate::connection::{Call, Connection};
-use crate::{Address, BrokerId, Error, Settings, connect};
+use crate::{Address, BrokerId, Error, Progress, Settings};
 
 const MAX_IDLE_CONNECTIONS_PER_BROKER: usize = 32;
 /// Load balancers drop idle connections without a word, Azure's after four minutes.
@@ -28,8 +29,7 @@ pub struct Client {
 }
 
 struct Shared {
-    settings: Settings,
-    buffers: Buffers,
+    connector: Connector,
     state: Mutex<State>,
 }
 
@@ -46,15 +46,28 @@ impl Client {
     pub fn new(settings: Settings) -> Self {
         Self {
             shared: Arc::new(Shared {
-                settings,
-                buffers: Buffers::default(),
+                connector: Connector::new(settings),
                 state: Mutex::default(),
             }),
         }
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.shared.settings
+        &self.shared.connector.settings
+    }
+
+    /// The cluster's brokers, at the addresses that they advertise.
+    pub async fn brokers(&self) -> Result<BTreeMap<BrokerId, Address>, Error> {
+        self.metadata(Some(&[])).await?;
+        Ok(self.state().brokers.clone())
+    }
+
+    /// Opens a new connection and makes one request on it, noting in `progress` how far it got.
+    pub async fn probe(&self, address: &Address, progress: &mut Progress) -> Result<(), Error> {
+        let request = MetadataRequest::default()
+            .with_topics(Some(Vec::new()))
+            .with_allow_auto_topic_creation(false);
+        self.call_on_new(address, &|_| vec![request.clone()], progress).await.map(drop)
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -89,14 +102,16 @@ impl Client {
         let addresses = self.candidates();
         let mut untried = addresses.iter();
         let mut calls = FuturesUnordered::new();
-        let mut first_error = None;
+        let mut errors = Vec::new();
         loop {
             calls.extend(untried.next().map(|address| self.call_at(address, &requests)));
             tokio::select! {
                 answer = calls.next() => match answer {
                     Some(Ok(mut responses)) => return Ok(responses.remove(0)),
-                    Some(Err(error)) => _ = first_error.get_or_insert(error),
-                    None => return Err(first_error.unwrap_or(Error::BadAddress(String::new()))),
+                    // The other brokers would refuse too, and repeats can lock an account.
+                    Some(Err(error @ Error::Login { .. })) => return Err(error),
+                    Some(Err(error)) => errors.push(error),
+                    None => return Err(most_telling(errors)),
                 },
                 () = sleep(HEAD_START), if untried.len() > 0 => {}
             }
@@ -125,8 +140,24 @@ impl Client {
                 answer => return answer,
             }
         }
-        let connection = connect::open(address, self.settings(), &self.shared.buffers).await?;
-        self.call_on(connection, requests).await
+        self.call_on_new(address, requests, &mut Progress::default()).await
+    }
+
+    async fn call_on_new<R: Call>(
+        &self,
+        address: &Address,
+        requests: &(impl Fn(i16) -> Vec<R> + Sync),
+        progress: &mut Progress,
+    ) -> Result<Vec<R::Response>, Error> {
+        let connector = &self.shared.connector;
+        // Boxed, since a handshake's state would otherwise swell the future of every call.
+        let connection = Box::pin(connector.open(address, progress)).await?;
+        let answer = self.call_on(connection, requests).await;
+        match answer {
+            Ok(_) => connector.note_working(address),
+            Err(error) => return Err(Box::pin(connector.explain_call(address, error)).await),
+        }
+        answer
     }
 
     async fn call_on<R: Call>(
@@ -147,7 +178,16 @@ impl Client {
     fn take_idle(&self, address: &Address) -> Option<Connection> {
         let mut state = self.state();
         let idle = state.idle.get_mut(address)?;
-        idle.retain(|(_, since)| since.elapsed() < MAX_IDLE_TIME);
+        let now = Instant::now();
+        idle.retain(|(connection, since)| {
+            now - *since < MAX_IDLE_TIME && connection.retires.is_none_or(|retires| now < retires)
+        });
         idle.pop().map(|(connection, _)| connection)
     }
+}
+
+/// The first error that blames the settings, which says more than that another broker is down.
+fn most_telling(errors: Vec<Error>) -> Error {
+    let first = errors.into_iter().min_by_key(|error| !error.patience(Duration::MAX).is_zero());
+    first.unwrap_or(Error::BadAddress(String::new()))
 }

@@ -1,56 +1,208 @@
-//! Opening a connection: the socket, then the exchange of versions.
+//! Opening a connection: the name, the socket, TLS, the exchange of versions, and the login.
 
+use std::collections::HashSet;
+use std::io;
+use std::net::SocketAddr;
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use bytes::Bytes;
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse};
-use tokio::net::TcpStream;
+use rustls::ClientConfig;
+use rustls::pki_types::ServerName;
+use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 
 use crate::buffers::Buffers;
-use crate::connection::{Call, Connection};
-use crate::{Address, Error, Settings};
+use crate::connection::{Call, Connection, Flight, Stream, failure};
+use crate::sasl::Login;
+use crate::{Address, Error, Settings, tls};
 
 impl Call for ApiVersionsRequest {
     // Azure Event Hubs resets the connection on version 4.
     const SPOKEN: RangeInclusive<i16> = 0..=3;
 }
 
-pub(crate) async fn open(
-    address: &Address,
-    settings: &Settings,
-    buffers: &Buffers,
-) -> Result<Connection, Error> {
-    let unreachable = |reason: String| Error::Unreachable { address: address.clone(), reason };
-    let waited = settings.connect_timeout;
-    let socket = timeout(waited, TcpStream::connect((address.host.as_str(), address.port)))
-        .await
-        .map_err(|_| Error::Silent { address: address.clone(), waited })?
-        .and_then(|socket| socket.set_nodelay(true).map(|()| socket))
-        .map_err(|error| unreachable(error.to_string()))?;
-    let mut connection = Connection::new(
-        Box::new(socket),
-        address.clone(),
-        &settings.client_id,
-        waited,
-        buffers.clone(),
-    );
-    negotiate(&mut connection).await?;
-    connection.timeout = settings.request_timeout;
-    Ok(connection)
+const NEWEST: i16 = *ApiVersionsRequest::SPOKEN.end();
+
+/// How far the opening of a connection got. The fields are filled in order.
+#[derive(Debug, Clone, Default)]
+pub struct Progress {
+    pub resolved: Vec<SocketAddr>,
+    pub connected: Option<SocketAddr>,
+    pub tls: Option<tls::Session>,
+    /// The broker has answered, and has accepted the login if there is one.
+    pub greeted: bool,
+    /// After this long the broker wants a new login.
+    pub session_lifetime: Option<Duration>,
 }
 
-async fn negotiate(connection: &mut Connection) -> Result<(), Error> {
-    let request = [ApiVersionsRequest::default()
-        .with_client_software_name("ksift".into())
-        .with_client_software_version(env!("CARGO_PKG_VERSION").into())];
-    let mut version = *ApiVersionsRequest::SPOKEN.end();
+/// Opens connections to one cluster.
+pub(crate) struct Connector {
+    pub settings: Settings,
+    buffers: Buffers,
+    /// Addresses that have answered a request. A failure there is a fault, not a wrong setting.
+    working: Mutex<HashSet<Address>>,
+    /// Set once a broker has shown that it wants the steps of a login one at a time.
+    stepwise: AtomicBool,
+}
+
+impl Connector {
+    pub fn new(settings: Settings) -> Self {
+        // Without TLS, a password must not leave before the peer is known to be a broker.
+        let stepwise = AtomicBool::new(settings.tls.is_none());
+        Self { settings, buffers: Buffers::default(), working: Mutex::default(), stepwise }
+    }
+
+    pub fn note_working(&self, address: &Address) {
+        self.working.lock().expect("not poisoned").insert(address.clone());
+    }
+
+    pub fn has_worked(&self, address: &Address) -> bool {
+        self.working.lock().expect("not poisoned").contains(address)
+    }
+
+    pub async fn open(
+        &self,
+        address: &Address,
+        progress: &mut Progress,
+    ) -> Result<Connection, Error> {
+        match self.greet(address, progress).await {
+            Ok(mut connection) => {
+                progress.greeted = true;
+                connection.timeout = self.settings.request_timeout;
+                Ok(connection)
+            }
+            Err(error) => Err(self.explain_opening(address, progress, error).await),
+        }
+    }
+
+    async fn greet(&self, address: &Address, progress: &mut Progress) -> Result<Connection, Error> {
+        let tls = self.settings.tls.as_ref();
+        let mut connection = self.dial(address, tls, progress).await?;
+        let Some(mechanism) = &self.settings.sasl else {
+            negotiate(&mut connection).await?;
+            return Ok(connection);
+        };
+        let login = Login { mechanism, address };
+        let hurried = !self.stepwise.load(Ordering::Relaxed);
+        if hurried {
+            match hurry(&mut connection, &login).await {
+                Ok(lifetime) => {
+                    progress.session_lifetime = lifetime;
+                    return Ok(connection);
+                }
+                // An old broker, a proxy, or a refusal whose reason the hang-up swept away.
+                Err(error) if error.is_unexplained() && !self.has_worked(address) => {
+                    connection = self.dial(address, tls, progress).await?;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        negotiate(&mut connection).await?;
+        progress.session_lifetime = login.step_by_step(&mut connection).await?;
+        self.stepwise.store(true, Ordering::Relaxed);
+        Ok(connection)
+    }
+
+    /// A connection on which nothing of Kafka's protocol has been said.
+    pub async fn dial(
+        &self,
+        address: &Address,
+        tls: Option<&Arc<ClientConfig>>,
+        progress: &mut Progress,
+    ) -> Result<Connection, Error> {
+        let Settings { client_id, connect_timeout: waited, .. } = &self.settings;
+        let socket = self.socket(address, progress).await?;
+        let stream: Box<dyn Stream> = match tls {
+            None => Box::new(socket),
+            Some(config) => {
+                let name = ServerName::try_from(address.host.clone()).map_err(|error| {
+                    Error::Tls { address: address.clone(), reason: error.to_string() }
+                })?;
+                let stream = within(*waited, tls::handshake(config, name, socket)).await;
+                let stream = stream.map_err(|error| failure(address, *waited, error))?;
+                progress.tls = tls::Session::of(&stream);
+                Box::new(stream)
+            }
+        };
+        Ok(Connection::new(stream, address.clone(), client_id, *waited, self.buffers.clone()))
+    }
+
+    pub async fn socket(
+        &self,
+        address: &Address,
+        progress: &mut Progress,
+    ) -> Result<TcpStream, Error> {
+        let route = self.settings.route(address);
+        let waited = self.settings.connect_timeout;
+        let connect = async {
+            progress.resolved = lookup_host((route.host.as_str(), route.port)).await?.collect();
+            let socket = TcpStream::connect(&*progress.resolved).await?;
+            socket.set_nodelay(true)?;
+            progress.connected = Some(socket.peer_addr()?);
+            Ok(socket)
+        };
+        within(waited, connect).await.map_err(|error| {
+            let mut reason = error.to_string();
+            if route != *address {
+                reason += &format!(" at {route}, to which it is rewritten");
+            } else if !self.settings.bootstrap.contains(address) && !self.has_worked(address) {
+                reason += &format!(
+                    ". The cluster advertises this address: if it is reached another way from here, \
+                     add --rewrite {address}=HOST:PORT"
+                );
+            } else if error.kind() == io::ErrorKind::TimedOut {
+                return Error::Silent { address: address.clone(), waited };
+            }
+            Error::Unreachable { address: address.clone(), reason }
+        })
+    }
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+    timeout(limit, work).await?
+}
+
+/// Asks for versions and starts the login in one round trip, where taking turns needs three.
+async fn hurry(connection: &mut Connection, login: &Login<'_>) -> Result<Option<Duration>, Error> {
+    let mut flight = Flight::default();
+    connection.board(&mut flight, &versions_request(), NEWEST);
+    let (versions, lifetime) = login.after(flight, connection).await?;
+    if is_too_new(&versions) {
+        negotiate(connection).await?;
+    } else {
+        note_versions(connection, versions, NEWEST)?;
+    }
+    Ok(lifetime)
+}
+
+pub(crate) async fn negotiate(connection: &mut Connection) -> Result<(), Error> {
+    let request = [versions_request()];
+    let mut version = NEWEST;
     let mut body = connection.exchange(&request, version).await?.remove(0);
-    // An older broker refuses in the layout of version 0, which every broker speaks (KIP-511).
-    if body.starts_with(&ResponseError::UnsupportedVersion.code().to_be_bytes()) {
+    if is_too_new(&body) {
         version = 0;
         body = connection.exchange(&request, version).await?.remove(0);
     }
+    note_versions(connection, body, version)
+}
+
+fn versions_request() -> ApiVersionsRequest {
+    ApiVersionsRequest::default()
+        .with_client_software_name("ksift".into())
+        .with_client_software_version(env!("CARGO_PKG_VERSION").into())
+}
+
+/// An older broker refuses in the layout of version 0, which every broker speaks (KIP-511).
+fn is_too_new(body: &[u8]) -> bool {
+    body.starts_with(&ResponseError::UnsupportedVersion.code().to_be_bytes())
+}
+
+fn note_versions(connection: &mut Connection, body: Bytes, version: i16) -> Result<(), Error> {
     let response: ApiVersionsResponse = connection.decode(body, version)?;
     Error::check(response.error_code)?;
     connection.offered = response

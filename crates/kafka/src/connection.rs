@@ -6,14 +6,15 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
+use futures_util::FutureExt;
 use kafka_protocol::messages::{ApiKey, RequestHeader, ResponseHeader};
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, Request, StrBytes};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::batch::MAX_BATCH_BYTES;
 use crate::buffers::Buffers;
-use crate::{Address, Error};
+use crate::{Address, Error, tls};
 
 /// The largest batch, and room for what else a fetch may bring.
 const MAX_RESPONSE_BYTES: usize = MAX_BATCH_BYTES + (64 << 20);
@@ -27,6 +28,14 @@ pub(crate) trait Call: Request<Response: Send> + Send + Sync {
     const SPOKEN: RangeInclusive<i16>;
 }
 
+/// Requests of any kinds that are sent together.
+#[derive(Default)]
+pub(crate) struct Flight {
+    frames: Vec<u8>,
+    /// Each response's correlation id and header version.
+    expected: Vec<(i32, i16)>,
+}
+
 /// After an error, or a call that was dropped half way, a connection must not be used again.
 pub(crate) struct Connection {
     pub address: Address,
@@ -34,6 +43,8 @@ pub(crate) struct Connection {
     pub offered: HashMap<i16, RangeInclusive<i16>>,
     /// How long the broker may stay silent.
     pub timeout: Duration,
+    /// When to stop using it, since the broker will soon end its login session.
+    pub retires: Option<Instant>,
     stream: Box<dyn Stream>,
     client_id: StrBytes,
     buffers: Buffers,
@@ -49,7 +60,16 @@ impl Connection {
         buffers: Buffers,
     ) -> Self {
         let client_id = client_id.to_owned().into();
-        Self { address, offered: HashMap::new(), timeout, stream, client_id, buffers, last_id: 0 }
+        Self {
+            address,
+            offered: HashMap::new(),
+            timeout,
+            retires: None,
+            stream,
+            client_id,
+            buffers,
+            last_id: 0,
+        }
     }
 
     /// The newest version of `R` that both sides speak.
@@ -74,7 +94,8 @@ impl Connection {
     }
 
     pub fn decode<T: Decodable>(&self, mut body: Bytes, version: i16) -> Result<T, Error> {
-        T::decode(&mut body, version).map_err(|error| self.failure(garbled(error)))
+        T::decode(&mut body, version)
+            .map_err(|error| failure(&self.address, self.timeout, garbled(error)))
     }
 
     /// As [`call`](Self::call), but leaves the responses undecoded.
@@ -83,22 +104,27 @@ impl Connection {
         requests: &[R],
         version: i16,
     ) -> Result<Vec<Bytes>, Error> {
-        let mut frames = Vec::new();
-        let ids: Vec<_> =
-            requests.iter().map(|request| self.encode(request, version, &mut frames)).collect();
+        let mut flight = Flight::default();
+        for request in requests {
+            self.board(&mut flight, request, version);
+        }
+        self.send(flight).await
+    }
+
+    /// Sends `flight`, and gives the body of each response.
+    pub async fn send(&mut self, flight: Flight) -> Result<Vec<Bytes>, Error> {
         let (mut reader, mut writer) = tokio::io::split(&mut self.stream);
         let send = async {
-            writer.write_all(&frames).await?;
+            writer.write_all(&flight.frames).await?;
             writer.flush().await
         };
         // A broker reads the next request only once its last response has left, so sending all
         // before reading any could block both sides.
         let receive = async {
-            let mut bodies = Vec::with_capacity(ids.len());
-            for id in ids {
+            let mut bodies = Vec::with_capacity(flight.expected.len());
+            for &(id, header_version) in &flight.expected {
                 let mut frame = read_frame(&mut reader, &self.buffers, self.timeout).await?;
-                let header =
-                    ResponseHeader::decode(&mut frame, R::Response::header_version(version));
+                let header = ResponseHeader::decode(&mut frame, header_version);
                 if header.map_err(garbled)?.correlation_id != id {
                     return Err(garbled("it answers another request"));
                 }
@@ -106,12 +132,13 @@ impl Connection {
             }
             Ok(bodies)
         };
-        let done = tokio::try_join!(send, receive);
-        done.map(|((), bodies)| bodies).map_err(|error| self.failure(error))
+        // If writing fails so does reading, which alone sees a TLS alert that says why.
+        let done = tokio::try_join!(send.map(|_: io::Result<()>| Ok(())), receive);
+        done.map(|((), bodies)| bodies).map_err(|error| failure(&self.address, self.timeout, error))
     }
 
-    /// Appends a request's frame, and gives its correlation id.
-    fn encode<R: Call>(&mut self, request: &R, version: i16, frames: &mut Vec<u8>) -> i32 {
+    /// Adds a request to `flight`.
+    pub fn board<R: Call>(&mut self, flight: &mut Flight, request: &R, version: i16) {
         self.last_id = self.last_id.wrapping_add(1);
         let mut frame = Vec::new();
         RequestHeader::default()
@@ -122,21 +149,25 @@ impl Connection {
             .encode(&mut frame, R::header_version(version))
             .and_then(|()| request.encode(&mut frame, version))
             .expect("a request holds only what its version allows");
-        frames.put_u32(frame.len() as u32);
-        frames.extend(frame);
-        self.last_id
+        flight.frames.put_u32(frame.len() as u32);
+        flight.frames.extend(frame);
+        flight.expected.push((self.last_id, R::Response::header_version(version)));
     }
+}
 
-    fn failure(&self, error: io::Error) -> Error {
-        let address = self.address.clone();
-        match error.kind() {
-            io::ErrorKind::TimedOut => Error::Silent { address, waited: self.timeout },
-            io::ErrorKind::InvalidData => Error::Garbled { address, reason: error.to_string() },
-            io::ErrorKind::UnexpectedEof => {
-                Error::Disconnected { address, reason: "the broker closed it".to_owned() }
-            }
-            _ => Error::Disconnected { address, reason: error.to_string() },
+/// Names what went wrong on a connection that was open.
+pub(crate) fn failure(address: &Address, waited: Duration, error: io::Error) -> Error {
+    let address = address.clone();
+    if let Some(reason) = tls::cause(&error).and_then(tls::lasting_reason) {
+        return Error::Tls { address, reason };
+    }
+    match error.kind() {
+        io::ErrorKind::TimedOut => Error::Silent { address, waited },
+        io::ErrorKind::InvalidData => Error::Garbled { address, reason: error.to_string() },
+        io::ErrorKind::UnexpectedEof => {
+            Error::Disconnected { address, reason: "the broker closed it".to_owned() }
         }
+        _ => Error::Disconnected { address, reason: error.to_string() },
     }
 }
 

@@ -12,6 +12,8 @@ use crate::Address;
 pub enum Error {
     #[error("`{0}` is not a broker address: expected HOST:PORT")]
     BadAddress(String),
+    #[error("`{0}` is not an address rewrite: expected HOST[:PORT]=HOST[:PORT]")]
+    BadRewrite(String),
     #[error("cannot connect to {address}: {reason}")]
     Unreachable { address: Address, reason: String },
     #[error("lost the connection to {address}: {reason}")]
@@ -22,6 +24,25 @@ pub enum Error {
     Garbled { address: Address, reason: String },
     #[error("{address} does not offer {api:?} in a version that ksift speaks (Kafka 1.0 or later)")]
     Unsupported { address: Address, api: ApiKey },
+    #[error("{address} expects TLS: set security.protocol to SSL or SASL_SSL")]
+    TlsNeeded { address: Address },
+    #[error(
+        "{address} speaks Kafka's protocol without TLS: use the cluster's TLS port, \
+         or set security.protocol to PLAINTEXT or SASL_PLAINTEXT"
+    )]
+    TlsNotOffered { address: Address },
+    #[error("TLS with {address} failed: {reason}")]
+    Tls { address: Address, reason: String },
+    #[error(
+        "{address} expects a login: set security.protocol to {protocol}, \
+         sasl.mechanism to {}, and your credentials", .mechanisms.join(" or ")
+    )]
+    LoginNeeded { address: Address, protocol: &'static str, mechanisms: Vec<String> },
+    #[error("{mechanism} login at {address} failed: {reason}")]
+    Login { address: Address, mechanism: &'static str, reason: String },
+    /// What issues tokens or tickets cannot be reached for now.
+    #[error("no credentials for {mechanism}: {reason}")]
+    CredentialsUnavailable { mechanism: &'static str, reason: String },
     #[error("topic `{0}` not found")]
     UnknownTopic(String),
     #[error("topic `{0}` was deleted and created again")]
@@ -49,6 +70,7 @@ impl Error {
             | Self::Disconnected { .. }
             | Self::Silent { .. }
             | Self::Garbled { .. }
+            | Self::CredentialsUnavailable { .. }
             | Self::NoLeader
             | Self::Unanswered
             | Self::NoData => usual,
@@ -57,6 +79,11 @@ impl Error {
             Self::Refused(error) if error.is_retriable() => usual,
             _ => Duration::ZERO,
         }
+    }
+
+    /// The peer fell silent, hung up or sent nonsense, which does not say why.
+    pub(crate) fn is_unexplained(&self) -> bool {
+        matches!(self, Self::Disconnected { .. } | Self::Silent { .. } | Self::Garbled { .. })
     }
 
     /// The offset asked for is no longer, or not yet, in the log.

@@ -6,6 +6,8 @@
 //! the caller decides what to fetch next, and nothing joins a group, commits an offset or creates
 //! a topic.
 //!
+//! [`Settings`] say how a connection is secured: by [`tls`], by a [`sasl::Mechanism`], or both.
+//!
 //! A call that fails says through [`Error::patience`] whether it is worth repeating, and a
 //! [`Retry`] paces and bounds the repeats.
 
@@ -15,20 +17,26 @@ mod client;
 mod configs;
 mod connect;
 mod connection;
+mod diagnose;
 mod error;
 mod fetch;
 mod groups;
 mod metadata;
 mod offsets;
 mod retry;
+pub mod sasl;
+mod secret;
 mod settings;
+pub mod tls;
 
 pub use client::Client;
 pub use configs::TopicConfig;
+pub use connect::Progress;
 pub use error::Error;
 pub use fetch::{Ask, Fetched, Isolation};
 pub use groups::{Group, GroupListing, GroupPartition};
 pub use metadata::{BrokerId, Partition, Topic};
 pub use offsets::Lookup;
 pub use retry::Retry;
-pub use settings::{Address, Settings};
+pub use secret::Secret;
+pub use settings::{Address, Rewrite, Settings};

@@ -2,15 +2,22 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Error;
+use crate::sasl::Mechanism;
 
 /// All that a [`Client`](crate::Client) needs to know.
 #[derive(Debug, Clone)]
 pub struct Settings {
     /// Brokers to ask first. One that answers is enough.
     pub bootstrap: Vec<Address>,
+    /// Shared by all connections, so that later ones resume the TLS session of the first.
+    pub tls: Option<Arc<rustls::ClientConfig>>,
+    pub sasl: Option<Arc<dyn Mechanism>>,
+    /// Where to connect in place of a broker's own address. The first that applies is used.
+    pub rewrites: Vec<Rewrite>,
     pub client_id: String,
     /// Where this client runs, so that brokers can direct it to a replica nearby.
     pub rack: Option<String>,
@@ -35,6 +42,9 @@ impl Settings {
         }
         Ok(Self {
             bootstrap: addresses,
+            tls: None,
+            sasl: None,
+            rewrites: Vec::new(),
             client_id: "ksift".to_owned(),
             rack: None,
             connect_timeout: Duration::from_secs(5),
@@ -42,6 +52,13 @@ impl Settings {
             start_patience: Duration::from_secs(12),
             read_patience: Duration::from_secs(30),
         })
+    }
+
+    /// Where the socket for the broker at `address` goes. TLS and Kerberos still expect the
+    /// broker's own name there.
+    pub fn route(&self, address: &Address) -> Address {
+        let rewritten = self.rewrites.iter().find_map(|rewrite| rewrite.apply(address));
+        rewritten.unwrap_or_else(|| address.clone())
     }
 }
 
@@ -58,26 +75,55 @@ impl FromStr for Address {
     /// Reads `host`, `host:port` or `[::1]:port`. As in Kafka's own clients, a listener name such
     /// as `PLAINTEXT://` may come first, and has no effect.
     fn from_str(text: &str) -> Result<Self, Error> {
-        let bad = || Error::BadAddress(text.to_owned());
-        let address = text.split_once("://").map_or(text, |(_, address)| address).trim();
-        let (host, port) = match address.rsplit_once(':') {
-            Some((host, port)) if !address.ends_with(']') => {
-                (host, port.parse().map_err(|_| bad())?)
-            }
-            _ => (address, 9092),
-        };
-        let host = host.trim_start_matches('[').trim_end_matches(']');
-        if host.is_empty() {
-            return Err(bad());
-        }
-        Ok(Self { host: host.to_owned(), port })
+        let (host, port) = host_and_port(text).ok_or_else(|| Error::BadAddress(text.to_owned()))?;
+        Ok(Self { host, port: port.unwrap_or(9092) })
     }
+}
+
+fn host_and_port(text: &str) -> Option<(String, Option<u16>)> {
+    let address = text.split_once("://").map_or(text, |(_, address)| address).trim();
+    let (host, port) = match address.rsplit_once(':') {
+        Some((host, port)) if !address.ends_with(']') => (host, Some(port.parse().ok()?)),
+        _ => (address, None),
+    };
+    let host = host.trim_start_matches('[').trim_end_matches(']');
+    (!host.is_empty()).then(|| (host.to_owned(), port))
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { host, port } = self;
         if host.contains(':') { write!(f, "[{host}]:{port}") } else { write!(f, "{host}:{port}") }
+    }
+}
+
+/// `FROM=TO`, for a broker behind a tunnel or in a container.
+///
+/// A side without a port stands for every port, and the host `*` on the left for every host.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rewrite {
+    from: (String, Option<u16>),
+    to: (String, Option<u16>),
+}
+
+impl Rewrite {
+    fn apply(&self, address: &Address) -> Option<Address> {
+        let (host, port) = &self.from;
+        let applies = (host == "*" || host.eq_ignore_ascii_case(&address.host))
+            && port.is_none_or(|port| port == address.port);
+        let (host, port) = &self.to;
+        applies.then(|| Address { host: host.clone(), port: port.unwrap_or(address.port) })
+    }
+}
+
+impl FromStr for Rewrite {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let sides = text.split_once('=');
+        let sides = sides.and_then(|(from, to)| host_and_port(from).zip(host_and_port(to)));
+        let (from, to) = sides.ok_or_else(|| Error::BadRewrite(text.to_owned()))?;
+        Ok(Self { from, to })
     }
 }
 
@@ -97,5 +143,17 @@ mod tests {
         for bad in ["", ",", ":9092", "a:port", "a:70000"] {
             assert!(matches!(Settings::new(bad), Err(Error::BadAddress(_))), "{bad}");
         }
+    }
+
+    #[test]
+    fn the_first_rewrite_that_applies_routes_an_address() {
+        let mut settings = Settings::new("a:1").unwrap();
+        let rules = ["a:1=tunnel:11", "B=[::1]", "*:7=any:77"];
+        settings.rewrites = rules.map(|rule| rule.parse().unwrap()).into();
+        let route = |address: &str| settings.route(&address.parse().unwrap()).to_string();
+        assert_eq!(
+            ["a:1", "a:2", "b:7", "c:7"].map(route),
+            ["tunnel:11", "a:2", "[::1]:7", "any:77"]
+        );
     }
 }

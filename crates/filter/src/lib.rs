@@ -7,14 +7,16 @@
 //!    any match must contain, and rules out the records that lack them. It never confirms a match.
 //! 2. [`Session::test`] decodes what is left and gives each record's [`Verdict`].
 //!
-//! Leaving out the first step changes no answer. Whatever a user can mistype is reported as a
-//! [`SyntaxError`] before a record is read.
+//! Leaving out the first step changes no answer. A [`Projection`] then picks the columns of each
+//! match. Whatever a user can mistype is reported as a [`SyntaxError`] before a record is read.
 
 mod conditions;
 mod error;
 mod escapes;
 mod key;
+mod kjq;
 mod matcher;
+mod path;
 mod prefilter;
 mod regex;
 mod search;
@@ -23,7 +25,8 @@ mod verdict;
 
 pub use conditions::{Bounds, Conditions, Now, Parts, Poison, UnknownChoice};
 pub use error::{Language, SyntaxError};
+pub use kjq::{Gap, MissingPath, Projection, Projector};
 pub use matcher::Matcher;
 pub use prefilter::Screen;
 pub use session::Session;
-pub use verdict::{Unanswered, Verdict};
+pub use verdict::{Limit, Unanswered, Verdict};

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use ksift_formats::Decoders;
+use ksift_formats::{Decoder, Decoders, Record};
 
-use crate::error::Mistake;
 use crate::key::ExactKey;
+use crate::kjq::Filter;
 use crate::prefilter::{Prefilter, Requirement};
 use crate::search::Search;
-use crate::{Bounds, Conditions, Language, Now, Parts, Poison, Session, SyntaxError};
+use crate::{Bounds, Conditions, MissingPath, Now, Parts, Poison, Session, SyntaxError};
 
 /// One for each query, shared by its threads.
 pub struct Matcher {
     pub(crate) key: Option<ExactKey>,
     pub(crate) searches: Vec<Search>,
+    pub(crate) filter: Option<Filter>,
     pub(crate) parts: Parts,
     pub(crate) poison: Poison,
     pub(crate) prefilter: Prefilter,
@@ -23,13 +24,9 @@ impl Matcher {
     pub fn new(
         conditions: &Conditions,
         decoders: &Decoders,
-        _now: Now,
+        now: Now,
     ) -> Result<Self, SyntaxError> {
         let &Conditions { ignore_case, parts, poison, .. } = conditions;
-        if let Some(filter) = &conditions.filter {
-            let mistake = Mistake::new(0..filter.len(), "kJQ filters are not supported");
-            return Err(mistake.within(Language::Filter, filter));
-        }
         let text = conditions.text.iter().map(|text| Search::text(text, ignore_case));
         let regex = conditions.regex.iter().map(|regex| Search::regex(regex, ignore_case));
         let (mut searches, mut requirements) = (Vec::new(), Vec::new());
@@ -38,16 +35,22 @@ impl Matcher {
             requirements.extend(clauses.into_iter().map(|clause| Requirement { clause, parts }));
             searches.push(search);
         }
+        let filter =
+            conditions.filter.as_deref().map(|filter| Filter::new(filter, now)).transpose()?;
+        requirements.extend(filter.iter().flat_map(Filter::requirements));
         let key = conditions.key.as_deref().map(ExactKey::new);
         let prefilter = Prefilter::new(requirements, key.clone(), decoders);
-        let matcher = Self { key, searches, parts, poison, prefilter };
+        let matcher = Self { key, searches, filter, parts, poison, prefilter };
         // Whoever asks for the undecodable records is owed a count of them all.
         Ok(if poison == Poison::Only { matcher.without_prefilter() } else { matcher })
     }
 
     /// True when records need not be tested at all.
     pub fn matches_everything(&self) -> bool {
-        self.key.is_none() && self.searches.is_empty() && self.poison == Poison::Retain
+        self.key.is_none()
+            && self.searches.is_empty()
+            && self.filter.is_none()
+            && self.poison == Poison::Retain
     }
 
     /// The same matcher, with screens that rule out nothing.
@@ -77,6 +80,14 @@ impl Matcher {
 
     /// What the filter implies about where matches lie, so that less can be fetched.
     pub fn bounds(&self) -> Bounds {
-        Bounds::default()
+        self.filter.as_ref().map(Filter::bounds).unwrap_or_default()
+    }
+
+    /// The filter's paths that none of `samples` has, to explain why nothing matched.
+    pub fn missing_paths(&self, samples: &[Record<'_>], decoder: &mut Decoder) -> Vec<MissingPath> {
+        self.filter
+            .as_ref()
+            .map(|filter| filter.missing_paths(samples, decoder))
+            .unwrap_or_default()
     }
 }

@@ -1,8 +1,8 @@
 //! Tests one record after another.
 
-use ksift_formats::{Body, Decoder, Part, Record};
+use ksift_formats::{Arena, Body, Decoder, Part, Record};
 
-use crate::key::ExactKey;
+use crate::kjq::Filter;
 use crate::search::Search;
 use crate::verdict::{self, Answer, without_part};
 use crate::{Matcher, Parts, Poison, Screen, Unanswered, Verdict};
@@ -12,7 +12,9 @@ pub struct Session<'m> {
     matcher: &'m Matcher,
     /// Copies, because a regex that is shared takes a lock to reach its caches.
     searches: Vec<Search>,
+    filter: Option<Filter>,
     buffer: String,
+    arena: Arena,
 }
 
 /// One record under test.
@@ -25,7 +27,13 @@ struct Trial<'t, 'r> {
 
 impl<'m> Session<'m> {
     pub(crate) fn new(matcher: &'m Matcher) -> Self {
-        Self { matcher, searches: matcher.searches.clone(), buffer: String::new() }
+        Self {
+            matcher,
+            searches: matcher.searches.clone(),
+            filter: matcher.filter.clone(),
+            buffer: String::new(),
+            arena: Arena::new(),
+        }
     }
 
     /// `records` is the decompressed records section of one batch of `topic`, framing included.
@@ -55,11 +63,16 @@ impl<'m> Session<'m> {
         if *poison == Poison::Only && trial.is_sound() == Ok(true) {
             return false;
         }
-        let has_key = |key: &ExactKey| {
+        self.arena.reset();
+        key.iter().all(|key| {
             trial.allows(|trial| trial.examine(Part::Key, |body| key.matches(body, buffer)))
-        };
-        key.as_ref().is_none_or(has_key)
-            && (self.searches.iter())
+        }) && self
+            .filter
+            .iter()
+            .all(|filter| trial.allows(|trial| trial.filter(filter, &self.arena)))
+            && self
+                .searches
+                .iter()
                 .all(|search| trial.allows(|trial| trial.search(search, *parts, buffer)))
             && (*poison != Poison::Drop || trial.allows(Trial::is_sound))
     }
@@ -79,6 +92,10 @@ impl Trial<'_, '_> {
         let decoded = self.decoder.decode(self.record, part);
         self.undecodable |= decoded.error().is_some();
         look(&decoded.body)
+    }
+
+    fn filter(&mut self, filter: &Filter, arena: &Arena) -> Answer {
+        filter.test(self.record, self.decoder, arena, &mut self.undecodable)
     }
 
     fn payloads(&self, parts: Parts) -> impl Iterator<Item = Part> + use<> {

@@ -2,8 +2,6 @@
 
 use ksift_formats::DecodeError;
 
-use crate::regex::Runaway;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub matched: bool,
@@ -20,17 +18,21 @@ pub enum Unanswered {
     #[error("{0}")]
     Schema(DecodeError),
     /// The condition needed more work than one record is allowed.
-    #[error("{0}")]
-    Limit(&'static str),
+    #[error(transparent)]
+    Limit(#[from] Limit),
 }
 
-impl From<Runaway> for Unanswered {
-    fn from(_: Runaway) -> Self {
-        Self::Limit(
-            "the regex backtracked past its limit; try it without nested repeats, \
-             or without look-around and back-references",
-        )
-    }
+/// A bound on the work that one record may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error(
+        "the regex backtracked past its limit; try it without nested repeats, or without look-around and back-references"
+    )]
+    Backtracking,
+    #[error("the expression built or compared too much for one record; try it with fewer `[]`")]
+    Work,
+    #[error("arithmetic takes numbers of up to 1,000 digits on each side of the point")]
+    Digits,
 }
 
 /// Whether one condition holds.

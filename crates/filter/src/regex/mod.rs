@@ -19,6 +19,7 @@ use regex_syntax::hir::{ClassUnicode, Hir};
 
 use self::lower::Fidelity;
 use self::parse::Flags;
+use crate::Limit;
 use crate::error::Mistake;
 use crate::prefilter::Clause;
 
@@ -72,10 +73,6 @@ enum Anchor {
     /// `\b`, `\B`
     WordEdge { negated: bool, unicode: bool },
 }
-
-/// The backtracking engine reached its limit, so the text neither matched nor failed to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Runaway;
 
 /// A compiled regex. A clone shares the program and has caches of its own.
 #[derive(Clone)]
@@ -135,7 +132,7 @@ impl Pattern {
         Ok((Self { linear, fidelity, backtracking }, literals::required(node)))
     }
 
-    pub fn is_match(&self, text: &str) -> Result<bool, Runaway> {
+    pub fn is_match(&self, text: &str) -> Result<bool, Limit> {
         let Some(backtracking) = self.backtracking_for(text) else {
             return Ok(self.linear.is_match(text));
         };
@@ -143,7 +140,7 @@ impl Pattern {
             Some(candidate) if backtracking.needs.iter().all(|need| need.is_match(text)) => {
                 let start = text.floor_char_boundary(candidate.start());
                 let found = backtracking.regex.find_from_pos(text, start);
-                Ok(found.map_err(|_| Runaway)?.is_some())
+                Ok(found.map_err(|_| Limit::Backtracking)?.is_some())
             }
             _ => Ok(false),
         }

@@ -1,6 +1,12 @@
+mod analysis;
 mod generate;
+mod grammar;
 mod java;
+mod jq;
+mod kjq;
+mod mistakes;
 mod prefilter;
+mod projection;
 mod regex;
 mod search;
 mod support;

@@ -1,6 +1,6 @@
 //! Mistakes in regexes, and their limits.
 
-use ksift_filter::Unanswered;
+use ksift_filter::Limit;
 
 use crate::support::{compile, matches, regex, value, verdict};
 
@@ -44,7 +44,7 @@ fn regexes_past_the_limits_are_refused() {
 fn a_runaway_regex_is_unanswered_rather_than_unmatched() {
     let outcome = verdict(&regex(r"^(a|aa)+\1(?<!a)b"), &value("a".repeat(60) + "b"));
     assert!(!outcome.matched);
-    assert!(matches!(outcome.unanswered, Some(Unanswered::Limit(_))));
+    assert_eq!(outcome.unanswered, Some(Limit::Backtracking.into()));
 }
 
 #[test]

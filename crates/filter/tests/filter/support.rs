@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ksift_filter::{Conditions, Matcher, Now, SyntaxError, Verdict};
+use ksift_filter::{Conditions, Matcher, Now, Projection, SyntaxError, Verdict};
 use ksift_formats::{Decoders, Formats, Header, Record, Sources};
 
 /// 2027-01-01T00:00:00Z
@@ -64,6 +64,10 @@ pub fn regex(regex: &str) -> Conditions {
     Conditions { regex: Some(regex.into()), ..Conditions::default() }
 }
 
+pub fn filter(filter: &str) -> Conditions {
+    Conditions { filter: Some(filter.into()), ..Conditions::default() }
+}
+
 pub fn key(key: &str) -> Conditions {
     Conditions { key: Some(key.into()), ..Conditions::default() }
 }
@@ -110,6 +114,23 @@ pub fn verdict(conditions: &Conditions, sample: &Sample) -> Verdict {
 
 pub fn matches(conditions: &Conditions, sample: &Sample) -> bool {
     verdict(conditions, sample).matched
+}
+
+/// The `selected` object.
+pub fn project(source: &str, sample: &Sample) -> String {
+    let projection = Projection::new(source, NOW).unwrap_or_else(|error| panic!("{error}"));
+    let mut json = Vec::new();
+    let gap = sample.with_record(|record| {
+        projection.projector().write_json(record, &mut auto().decoder(), &mut json)
+    });
+    assert_eq!(gap, None, "{source}");
+    String::from_utf8(json).unwrap()
+}
+
+/// The JSON that one expression gives.
+pub fn evaluate(expression: &str, sample: &Sample) -> String {
+    let object = project(&format!("x: {expression}"), sample);
+    object[r#"{"x":"#.len()..object.len() - 1].to_owned()
 }
 
 type Place = Option<Range<usize>>;

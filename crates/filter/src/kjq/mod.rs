@@ -1,0 +1,70 @@
+//! kJQ, the language of filters and projections.
+//!
+//! [`parse`] turns text into an [`ast::Expr`]. [`analyse`] works out, once, which fields it reads,
+//! which literals it requires and which offsets it allows. [`eval`] runs it on one record at a
+//! time, decoding a part only when it is reached, and then only the fields that are read.
+
+mod analyse;
+mod ast;
+mod eval;
+mod hints;
+mod parse;
+mod projection;
+
+use ksift_formats::{Arena, Decoder, Record};
+
+use self::analyse::Reads;
+use self::ast::Expr;
+use self::eval::{Evaluator, Item, Stop};
+pub use self::hints::MissingPath;
+pub use self::projection::{Gap, Projection, Projector};
+use crate::prefilter::Requirement;
+use crate::verdict::{Answer, without_part};
+use crate::{Bounds, Language, Now, SyntaxError, Unanswered};
+
+#[derive(Clone)]
+pub(crate) struct Filter {
+    test: Expr,
+    reads: Reads,
+}
+
+impl Filter {
+    pub fn new(source: &str, now: Now) -> Result<Self, SyntaxError> {
+        let test = parse::filter(source, now).map_err(|m| m.within(Language::Filter, source))?;
+        Ok(Self { reads: Reads::of([&test]), test })
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = Requirement> {
+        let parts = self.reads.parts();
+        analyse::required(&self.test).into_iter().map(move |clause| Requirement { clause, parts })
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        analyse::bounds(&self.test)
+    }
+
+    /// Sets `undecodable` if it meets such a part.
+    #[inline]
+    pub fn test(
+        &self,
+        record: &Record<'_>,
+        decoder: &mut Decoder,
+        arena: &Arena,
+        undecodable: &mut bool,
+    ) -> Answer {
+        let mut evaluator = Evaluator::new(&self.reads, record, decoder, arena);
+        let holds = evaluator.holds(&self.test, &Item::RECORD);
+        // Whether a part's damage counts must not depend on the order of the filter's tests.
+        if holds != Ok(false) {
+            evaluator.read_remaining_parts();
+        }
+        let damage = evaluator.damage();
+        *undecodable |= damage.is_some();
+        match (holds, damage) {
+            (Ok(false), _) => Ok(false),
+            (_, Some((_, error))) => without_part(error),
+            (Err(Stop::Limit(limit)), None) => Err(Unanswered::Limit(limit)),
+            (holds, None) => Ok(holds.is_ok()),
+        }
+    }
+}

@@ -1,1 +1,30 @@
-//! Plans and runs a query: scanning, merging, cursors and live tail.
+//! Plans and runs queries.
+//!
+//! A [`Query`] says which records are wanted. [`Plan`] resolves it against a [`Cluster`] into
+//! offset ranges, or takes those from a cursor. Given [`Limits`] and a [`Render`], the plan becomes
+//! a [`Search`], which is asked for one [`Event`] after another: rows in their final order,
+//! progress, and at last a [`Summary`] of what was covered. Nothing is fetched far ahead of the
+//! caller, so a slow caller slows only its own search.
+//!
+//! Fetching, filtering and rendering happen on the tokio runtime's workers, a fetch at a time.
+//! Only ordering the finished rows is left to the caller's task.
+
+pub mod catalog;
+mod cluster;
+mod error;
+mod near;
+pub mod output;
+mod plan;
+mod query;
+mod read;
+mod search;
+mod summary;
+pub mod time;
+
+pub use cluster::Cluster;
+pub use error::Error;
+pub use output::{Found, Render, Status};
+pub use plan::Plan;
+pub use query::{Isolation, Limits, OffsetRange, Order, Query, Topics};
+pub use search::{Event, Rows, Search};
+pub use summary::{Coverage, Problem, Progress, Stop, Summary, Tally};

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListOffsetsTopic};
+use kafka_protocol::messages::list_offsets_response::ListOffsetsPartitionResponse;
 use kafka_protocol::messages::offset_for_leader_epoch_request::{
     OffsetForLeaderPartition, OffsetForLeaderTopic,
 };
@@ -42,6 +43,8 @@ pub enum Lookup {
     End,
     /// The first offset with this timestamp or a later one; `i64::MAX` if there is none.
     Time(i64),
+    /// Not an offset, but the timestamp of the first record; `i64::MAX` if there is none.
+    FirstTimestamp,
 }
 
 impl Client {
@@ -113,17 +116,11 @@ impl Client {
         };
         let answers: Vec<_> = responses.iter().map(answers_by_partition).collect();
         let outcome = |partition: &Partition| {
-            let offset = |answers: &HashMap<_, Result<i64, Error>>| {
-                answers
-                    .get(&(&*partition.topic, partition.index))
-                    .cloned()
-                    .unwrap_or(Err(Error::Unanswered))
-            };
-            (answers.iter().zip(lookups))
-                .map(|(answers, lookup)| match (offset(answers)?, lookup) {
-                    (offset @ 0.., _) => Ok(offset),
-                    (_, Lookup::Time(_)) => Ok(i64::MAX),
-                    _ => Err(Error::Unanswered),
+            let key = (&*partition.topic, partition.index);
+            let answered = answers.iter().zip(lookups);
+            answered
+                .map(|(answers, &lookup)| {
+                    read_answer(answers.get(&key).ok_or(Error::Unanswered)?, lookup)
                 })
                 .collect()
         };
@@ -170,6 +167,7 @@ fn list_offsets(partitions: &[&Partition], lookup: Lookup) -> ListOffsetsRequest
         Lookup::Start | Lookup::Time(..0) => -2,
         Lookup::Stable | Lookup::End => -1,
         Lookup::Time(time) => time,
+        Lookup::FirstTimestamp => 0,
     };
     let wanted = |partition: &&Partition| {
         ListOffsetsPartition::default()
@@ -190,14 +188,22 @@ fn list_offsets(partitions: &[&Partition], lookup: Lookup) -> ListOffsetsRequest
 
 fn answers_by_partition(
     response: &ListOffsetsResponse,
-) -> HashMap<(&str, i32), Result<i64, Error>> {
+) -> HashMap<(&str, i32), &ListOffsetsPartitionResponse> {
     let answers = response.topics.iter().flat_map(|topic| {
-        topic.partitions.iter().map(|answer| {
-            (
-                (topic.name.as_str(), answer.partition_index),
-                Error::check(answer.error_code).map(|()| answer.offset),
-            )
-        })
+        topic
+            .partitions
+            .iter()
+            .map(|answer| ((topic.name.as_str(), answer.partition_index), answer))
     });
     answers.collect()
+}
+
+fn read_answer(answer: &ListOffsetsPartitionResponse, lookup: Lookup) -> Result<i64, Error> {
+    Error::check(answer.error_code)?;
+    match (answer.offset, lookup) {
+        (0.., Lookup::FirstTimestamp) => Ok(answer.timestamp),
+        (0.., _) => Ok(answer.offset),
+        (_, Lookup::Time(_) | Lookup::FirstTimestamp) => Ok(i64::MAX),
+        _ => Err(Error::Unanswered),
+    }
 }

@@ -90,6 +90,12 @@ impl Batch<'_> {
         self.is_legacy() || (!self.is_control() && self.int(at::RECORD_COUNT) != 0)
     }
 
+    /// How many records it holds, where the header tells.
+    #[inline]
+    pub fn record_count(&self) -> Option<u32> {
+        u32::try_from((!self.is_legacy()).then(|| self.int(at::RECORD_COUNT))?).ok()
+    }
+
     #[inline]
     pub fn is_transactional(&self) -> bool {
         !self.is_legacy() && self.has(attribute::TRANSACTIONAL)

@@ -1,0 +1,44 @@
+//! `ksift demo`
+
+use std::io::{self, Write};
+
+use anyhow::Context;
+use clap::Args;
+use ksift_sandbox::demo::{self, Ports, SUGGESTIONS, TOPICS};
+
+use crate::exit::Exit;
+use crate::show::Grid;
+
+/// Run a sample cluster in memory, to try ksift on
+#[derive(Args)]
+#[command(
+    after_help = "Any command also takes --demo, which uses the same data without this one running."
+)]
+pub struct DemoArgs {
+    /// The loopback port of its broker [default: a free one]
+    #[arg(long, value_name = "PORT")]
+    kafka_port: Option<u16>,
+}
+
+pub async fn run(args: &DemoArgs) -> anyhow::Result<Exit> {
+    let ports = Ports { kafka: args.kafka_port.unwrap_or(0) };
+    let demo = demo::start(ports).context("cannot start the sample cluster")?;
+    let bootstrap = demo.kafka.bootstrap();
+    // As it was typed, so that the commands work where ksift is not installed yet.
+    let program = std::env::args().next().unwrap_or_else(|| "ksift".to_owned());
+
+    let mut out = io::stdout();
+    writeln!(out, "A sample Kafka cluster is running at {bootstrap}. Press Ctrl-C to stop it.\n")?;
+    let mut topics = Grid::new(&["TOPIC", "HOLDS"]);
+    TOPICS.iter().for_each(|topic| topics.row([topic.name, topic.description]));
+    writeln!(
+        out,
+        "{topics}\nTry these in another terminal:\n\n  export KSIFT_BOOTSTRAP={bootstrap}"
+    )?;
+    for suggestion in SUGGESTIONS {
+        let words = [program.as_str()].into_iter().chain(suggestion.arguments.iter().copied());
+        writeln!(out, "\n  # {}\n  {}", suggestion.purpose, shlex::try_join(words)?)?;
+    }
+    tokio::signal::ctrl_c().await?;
+    Ok(Exit::Success)
+}

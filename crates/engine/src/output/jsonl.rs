@@ -1,0 +1,110 @@
+//! One JSON object on a line for each record.
+
+use ksift_formats::{Body, Decoded, Decoder, Part, write_json_string};
+
+use super::{Found, Render, RowWriter};
+
+pub struct JsonLines;
+
+impl Render for JsonLines {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        Box::new(write_record)
+    }
+}
+
+/// The names of the fields that describe the key, or the value, with their punctuation.
+struct Fields {
+    body: &'static str,
+    format: &'static str,
+    schema_id: &'static str,
+    error: &'static str,
+}
+
+const KEY: Fields = Fields {
+    body: ",\"key\":",
+    format: ",\"key_format\":",
+    schema_id: ",\"key_schema_id\":",
+    error: ",\"key_error\":",
+};
+const VALUE: Fields = Fields {
+    body: ",\"value\":",
+    format: ",\"value_format\":",
+    schema_id: ",\"value_schema_id\":",
+    error: ",\"value_error\":",
+};
+
+fn write_record(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool {
+    let record = &found.record;
+    out.extend_from_slice(b"{\"topic\":");
+    write_json_string(record.topic, out);
+    write_number(",\"partition\":", record.partition.into(), out);
+    write_number(",\"offset\":", record.offset, out);
+    match record.timestamp {
+        -1 => out.extend_from_slice(b",\"timestamp\":null"),
+        timestamp => write_number(",\"timestamp\":", timestamp, out),
+    }
+    let undecodable = write_parts(found, decoder, out);
+    if let Some(label) = found.status.label() {
+        write_text(",\"transaction\":", label, out);
+    }
+    if found.late {
+        out.extend_from_slice(b",\"late\":true");
+    }
+    out.extend_from_slice(b"}\n");
+    undecodable
+}
+
+fn write_parts(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool {
+    let record = &found.record;
+    let key = decoder.decode(record, Part::Key);
+    let mut undecodable = write_part(&KEY, &key, out);
+    undecodable |= write_part(&VALUE, &decoder.decode(record, Part::Value), out);
+
+    out.extend_from_slice(b",\"headers\":[");
+    for (place, header) in record.headers.iter().enumerate() {
+        write_text(
+            if place == 0 { "{\"key\":" } else { ",{\"key\":" },
+            &String::from_utf8_lossy(header.name),
+            out,
+        );
+        let value = decoder.decode(record, Part::Header(place));
+        out.extend_from_slice(b",\"value\":");
+        value.write_json(out);
+        if !matches!(value.body, Body::Null) && value.format != "string" {
+            write_text(",\"format\":", value.format, out);
+        }
+        undecodable |= write_error(",\"error\":", &value, out);
+        out.push(b'}');
+    }
+    out.push(b']');
+    undecodable
+}
+
+#[inline]
+fn write_part(fields: &Fields, decoded: &Decoded<'_>, out: &mut Vec<u8>) -> bool {
+    out.extend_from_slice(fields.body.as_bytes());
+    decoded.write_json(out);
+    write_text(fields.format, decoded.format, out);
+    if let Some(id) = decoded.schema_id {
+        out.extend_from_slice(fields.schema_id.as_bytes());
+        id.write_json(out);
+    }
+    write_error(fields.error, decoded, out)
+}
+
+#[inline]
+fn write_error(field: &str, decoded: &Decoded<'_>, out: &mut Vec<u8>) -> bool {
+    decoded.error().inspect(|error| write_text(field, &error.to_string(), out)).is_some()
+}
+
+#[inline]
+fn write_text(field: &str, text: &str, out: &mut Vec<u8>) {
+    out.extend_from_slice(field.as_bytes());
+    write_json_string(text, out);
+}
+
+#[inline]
+fn write_number(field: &str, number: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(field.as_bytes());
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}

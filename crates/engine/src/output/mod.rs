@@ -1,0 +1,77 @@
+//! Turning matches into rows of output. Rows are written where the records are read, on every core.
+
+mod jsonl;
+
+use ksift_formats::{Decoder, Record};
+
+pub use jsonl::JsonLines;
+
+/// A matching record.
+#[derive(Debug, Clone, Copy)]
+pub struct Found<'a> {
+    pub record: Record<'a>,
+    pub status: Status,
+    /// It lies past the offset at which the window's end first appears.
+    pub late: bool,
+}
+
+/// What became of a record's transaction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// Or it had none.
+    Committed,
+    Aborted,
+    /// Its transaction, or an earlier one in the partition, is still open.
+    Pending,
+}
+
+impl Status {
+    /// `None` for the usual case.
+    pub fn label(self) -> Option<&'static str> {
+        match self {
+            Self::Committed => None,
+            Self::Aborted => Some("aborted"),
+            Self::Pending => Some("pending"),
+        }
+    }
+}
+
+/// A form of output, shared by a search's threads.
+pub trait Render: Send + Sync {
+    /// A writer for the matches of one fetch.
+    fn writer(&self) -> Box<dyn RowWriter + '_>;
+}
+
+pub trait RowWriter {
+    /// Appends the row for `found`, and gives whether it met an undecodable part.
+    fn write(&mut self, found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool;
+}
+
+impl<F: FnMut(&Found<'_>, &mut Decoder, &mut Vec<u8>) -> bool> RowWriter for F {
+    #[inline]
+    fn write(&mut self, found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool {
+        self(found, decoder, out)
+    }
+}
+
+/// Each value's bytes and a newline. A null value is an empty line.
+pub struct Raw;
+
+impl Render for Raw {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        Box::new(|found: &Found<'_>, _: &mut Decoder, out: &mut Vec<u8>| {
+            out.extend_from_slice(found.record.value.unwrap_or_default());
+            out.push(b'\n');
+            false
+        })
+    }
+}
+
+/// Empty rows, for a count that has to stop at a limit.
+pub(crate) struct Blank;
+
+impl Render for Blank {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        Box::new(|_: &Found<'_>, _: &mut Decoder, _: &mut Vec<u8>| false)
+    }
+}

@@ -1,0 +1,240 @@
+//! The account of one run, over all its phases: what was read, what is left, what was lost.
+
+use std::mem;
+use std::ops::Range;
+
+use ksift_kafka::Error;
+use tokio::time::Instant;
+
+use crate::plan::{Leg, Mark, Phase, Scope};
+use crate::read::{Health, Reader, Track, is_topic_gone};
+use crate::{Coverage, Problem, Progress, Stop, Summary, Tally};
+
+pub(super) struct Ledger {
+    marks: Vec<Mark>,
+    /// One for each mark.
+    accounts: Vec<Account>,
+    /// Those of planning, and the ranges that were passed over.
+    problems: Vec<Problem>,
+    has_fatal_loss: bool,
+    pending_offsets: u64,
+    pending: Tally,
+    unanswered_reason: Option<String>,
+    bytes: u64,
+    started: Instant,
+}
+
+#[derive(Default)]
+struct Account {
+    extent: Range<i64>,
+    tally: Tally,
+    covered: u64,
+    lost: u64,
+    /// Why the rest cannot be read.
+    failure: Option<Error>,
+}
+
+impl Ledger {
+    pub fn new(marks: Vec<Mark>, problems: Vec<Problem>) -> Self {
+        Self {
+            accounts: marks.iter().map(Account::new).collect(),
+            pending_offsets: marks.iter().map(|mark| mark[Phase::Pending].len()).sum(),
+            marks,
+            problems,
+            has_fatal_loss: false,
+            pending: Tally::default(),
+            unanswered_reason: None,
+            bytes: 0,
+            started: Instant::now(),
+        }
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
+    /// Gives `reader` a track for each mark that it lacks.
+    pub fn enrol(&self, reader: &mut Reader) {
+        let is_live = reader.mode().live;
+        for (mark, account) in self.marks.iter().zip(&self.accounts).skip(reader.tracks.len()) {
+            let track = reader.add(mark);
+            // A partition's phases go in order, so one that failed sits out the later ones.
+            if let Some(error) = account.failure.clone().filter(|_| !is_live) {
+                track.health = Health::Failed(error);
+            }
+        }
+    }
+
+    pub fn extend(&mut self, marks: Vec<Mark>, reader: &mut Reader) {
+        self.accounts.extend(marks.iter().map(Account::new));
+        self.marks.extend(marks);
+        self.enrol(reader);
+    }
+
+    pub fn has_work(&self, phase: Phase) -> bool {
+        self.marks
+            .iter()
+            .zip(&self.accounts)
+            .any(|(mark, account)| mark[phase].len() > 0 && account.failure.is_none())
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.marks.iter().any(|mark| !mark.planned)
+            || self.accounts.iter().any(|account| account.failure.is_some())
+    }
+
+    pub fn has_fatal_loss(&self) -> bool {
+        self.has_fatal_loss
+    }
+
+    /// Takes over what the reader has settled, and gives the problems that are new.
+    pub fn update(&mut self, reader: &mut Reader) -> Vec<Problem> {
+        let (phase, is_live) = (reader.mode().phase, reader.mode().live);
+        self.bytes += mem::take(&mut reader.bytes);
+        let mut news = Vec::new();
+        for ((mark, account), track) in
+            self.marks.iter_mut().zip(&mut self.accounts).zip(&mut reader.tracks)
+        {
+            move_mark(mark, track, phase, is_live);
+            let settled = mem::take(&mut track.settled);
+            self.unanswered_reason = self.unanswered_reason.take().or(settled.unanswered_reason);
+            if phase == Phase::Pending {
+                self.pending += settled.tally;
+            } else {
+                account.tally += settled.tally;
+                account.covered += settled.covered;
+                account.extent.end = account.extent.end.max(mark[Phase::Main].offsets.end);
+            }
+            for (offsets, loss) in settled.losses {
+                account.lost += offsets.end.abs_diff(offsets.start);
+                self.has_fatal_loss |= loss.fatal;
+                let problem = mark.problem(Some(offsets), loss.reason);
+                news.push(problem.clone());
+                add_problem(&mut self.problems, problem);
+            }
+            let failure = match &track.health {
+                Health::Failed(error) if !track.is_used_up() => Some(error.clone()),
+                _ => track.overdue.clone(),
+            };
+            let was_sound = mem::replace(&mut account.failure, failure).is_none();
+            news.extend(account.problem(mark, is_live).filter(|_| was_sound));
+        }
+        news
+    }
+
+    pub fn progress(&self) -> Progress {
+        let mut progress = Progress {
+            tally: Tally::default(),
+            total: 0,
+            covered: 0,
+            remaining: 0,
+            bytes: self.bytes,
+            elapsed: self.started.elapsed(),
+            partitions: Vec::with_capacity(self.marks.len()),
+        };
+        for (mark, Account { extent, tally, covered, lost, .. }) in
+            self.marks.iter().zip(&self.accounts)
+        {
+            let remaining = mark.remaining();
+            let total = covered + lost + remaining;
+            progress.tally += *tally;
+            progress.total += total;
+            progress.covered += covered;
+            progress.remaining += remaining;
+            progress.partitions.push(Coverage {
+                topic: mark.partition.topic.clone(),
+                partition: mark.partition.index,
+                start: extent.start,
+                end: extent.end,
+                tally: *tally,
+                covered: *covered,
+                remaining,
+                percent: match total {
+                    0 if mark.planned => 100.0,
+                    _ => (*covered as f64 / total.max(1) as f64 * 1000.0).floor() / 10.0,
+                },
+            });
+        }
+        progress
+    }
+
+    pub fn summary(&self, stop: Stop, scope: &Scope) -> Summary {
+        let accounted = || self.marks.iter().zip(&self.accounts);
+        let failures =
+            accounted().filter_map(|(mark, account)| account.problem(mark, scope.follow));
+        let mut problems: Vec<_> = self.problems.iter().cloned().chain(failures).collect();
+        problems.sort_by_key(|problem| {
+            (problem.topic.clone(), problem.partition, problem.offsets.clone().map(|at| at.start))
+        });
+
+        let mut progress = self.progress();
+        progress.tally.unanswered += self.pending.unanswered;
+        let kept =
+            accounted().filter(|(_, account)| !account.failure.as_ref().is_some_and(is_topic_gone));
+        let kept: Vec<_> = kept.map(|(mark, _)| mark.clone()).collect();
+        let has_more = scope.grows() || !kept.iter().all(Mark::is_done);
+        let has_newer = scope.query.is_open_ended() && scope.query.reads_backwards();
+        Summary {
+            stop,
+            problems,
+            pending_offsets: self.pending_offsets,
+            pending_matches: self
+                .marks
+                .iter()
+                .all(|mark| mark[Phase::Pending].len() == 0)
+                .then_some(self.pending.matched),
+            unswept_offsets: self.marks.iter().map(|mark| mark.unswept).sum(),
+            unanswered_reason: self
+                .unanswered_reason
+                .clone()
+                .filter(|_| progress.tally.unanswered > 0),
+            cursor: has_more.then(|| scope.cursor(&kept)),
+            newer_cursor: has_newer.then(|| scope.newer_cursor(&kept)),
+            progress,
+        }
+    }
+}
+
+impl Account {
+    fn new(mark: &Mark) -> Self {
+        Self { extent: mark.extent(), ..Self::default() }
+    }
+
+    fn problem(&self, mark: &Mark, is_endless: bool) -> Option<Problem> {
+        let left = if mark.remaining() > 0 || is_endless {
+            mark.extent()
+        } else {
+            mark[Phase::Pending].offsets.clone()
+        };
+        let offsets = if is_endless { left.start..i64::MAX } else { left };
+        Some(mark.problem(Some(offsets), self.failure.as_ref()?))
+    }
+}
+
+fn move_mark(mark: &mut Mark, track: &Track, phase: Phase, is_live: bool) {
+    mark.partition = track.partition.clone();
+    mark.stable = track.stable;
+    mark[phase] = track.leg();
+    if is_live {
+        // What is left of a tail is how far it lags.
+        mark[phase] = Leg::new(mark[phase].offsets.start, track.log_end);
+        mark.horizon = mark[phase].offsets.end;
+    }
+}
+
+/// Joins a problem to one of the same kind that it borders on.
+fn add_problem(problems: &mut Vec<Problem>, new: Problem) {
+    let joined = problems
+        .iter_mut()
+        .rev()
+        .find(|old| (&old.topic, old.partition) == (&new.topic, new.partition));
+    if let Some(Problem { offsets: Some(old), reason, .. }) = joined
+        && let Some(offsets) = &new.offsets
+        && *reason == new.reason
+        && (old.end == offsets.start || offsets.end == old.start)
+    {
+        *old = old.start.min(offsets.start)..old.end.max(offsets.end);
+    } else {
+        problems.push(new);
+    }
+}

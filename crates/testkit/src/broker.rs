@@ -51,12 +51,10 @@ impl Broker {
     }
 
     pub(crate) fn wait_until_serving(&mut self) -> Result<()> {
-        let log_file = self.log_file();
-        let process = self.process.as_mut().context("the broker is not running")?;
         let start = Instant::now();
         loop {
-            let exit = process.try_wait()?;
-            let log = String::from_utf8_lossy(&fs::read(&log_file)?).into_owned();
+            let exit = self.process.as_mut().context("the broker is not running")?.try_wait()?;
+            let log = self.log()?;
             match exit {
                 Some(status) => bail!("Kafka ended with {status}:\n{log}"),
                 None if log.contains("Kafka Server started") => return Ok(()),
@@ -88,6 +86,11 @@ impl Broker {
     /// Lets a detached process run on.
     pub(crate) fn release(&mut self) {
         self.process = None;
+    }
+
+    /// What the broker has logged since it was last started.
+    pub(crate) fn log(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&fs::read(self.log_file())?).into_owned())
     }
 
     fn log_file(&self) -> PathBuf {

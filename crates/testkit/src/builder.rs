@@ -51,6 +51,7 @@ pub struct ClusterBuilder {
     protocols: BTreeMap<String, String>,
     settings: BTreeMap<String, String>,
     format_arguments: Vec<String>,
+    logs_requests: bool,
 }
 
 impl Default for ClusterBuilder {
@@ -64,6 +65,7 @@ impl Default for ClusterBuilder {
             protocols: [plain(PLAINTEXT), plain(CONTROLLER)].into(),
             settings: BTreeMap::new(),
             format_arguments: Vec::new(),
+            logs_requests: false,
         }
     }
 }
@@ -108,6 +110,12 @@ impl ClusterBuilder {
     /// Adds an argument for `kafka-storage format`, such as `--add-scram=…`.
     pub fn format_argument(mut self, argument: &str) -> Self {
         self.format_arguments.push(argument.to_owned());
+        self
+    }
+
+    /// Has each broker write every request and response to its [`Cluster::log`].
+    pub fn log_requests(mut self) -> Self {
+        self.logs_requests = true;
         self
     }
 
@@ -193,6 +201,9 @@ impl ClusterBuilder {
             Some(_) => java.args(SERVER_JVM),
             None => java.args(QUICK_JVM),
         };
+        if self.logs_requests {
+            java.arg("-Dorg.slf4j.simpleLogger.log.kafka.request.logger=debug");
+        }
         // This logger announces that the broker has started.
         java.arg("-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info")
             .arg("-Dorg.slf4j.simpleLogger.showDateTime=true")

@@ -92,6 +92,11 @@ impl Cluster {
         data.join(format!("{topic}-{partition}"))
     }
 
+    /// What a broker has logged since it was last started.
+    pub fn log(&self, id: usize) -> Result<String> {
+        self.brokers[id - 1].log()
+    }
+
     /// Shuts a broker down in good order, handing its leaderships over.
     pub fn stop(&mut self, id: usize) -> Result<()> {
         self.brokers[id - 1].end(Signal::TERM)

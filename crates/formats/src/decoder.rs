@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
+use crate::by_schema::{DoubtfulMisses, RecentSchemas, Request};
+use crate::frame::{Doubt, Frame};
+use crate::plugin::Prepared;
+use crate::reading::{Content, Reading, invalid};
+use crate::sink::{Sink, TextSink, TreeSink};
 use crate::{
     Arena, Body, DecodeError, Decoded, Fields, Format, Formats, Part, Plain, Record, SchemaId,
-    SetupError, Sources, Value, auto, json,
+    SetupError, Sources, Value, Vocabulary, auto, consumer_offsets, parse_json, schemaless,
 };
+
+const PARTS: [Part; 3] = [Part::Key, Part::Value, Part::Header(0)];
 
 /// The formats of one query, shared by its threads.
 #[derive(Clone, Debug)]
@@ -16,13 +21,23 @@ pub struct Decoders(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     formats: Formats,
+    sources: Sources,
     plain: [Plain; 3],
+    misses: DoubtfulMisses,
 }
 
 impl Decoders {
-    pub fn new(formats: Formats, _sources: &Sources) -> Result<Self, SetupError> {
-        let plain = [&formats.key, &formats.value, &formats.header].map(Plain::new);
-        Ok(Self(Arc::new(Shared { formats, plain })))
+    pub fn new(formats: Formats, sources: &Sources) -> Result<Self, SetupError> {
+        for part in PARTS {
+            sources.plugin(formats.of(part))?;
+            if let Some(local) = sources.local(part) {
+                formats.of(part).check_suits(local.schema.kind())?;
+            }
+        }
+        let plain =
+            PARTS.map(|part| Plain::new(formats.of(part), part, sources.local(part).is_some()));
+        let (sources, misses) = (sources.clone(), DoubtfulMisses::default());
+        Ok(Self(Arc::new(Shared { formats, sources, plain, misses })))
     }
 
     pub fn formats(&self) -> &Formats {
@@ -40,39 +55,77 @@ impl Decoders {
         }
     }
 
+    /// What can be known of the payloads in `topic` that share the first five bytes of `payload`,
+    /// in records free of [`crate::SCHEMA_HEADER_MARKS`]. It may wait for the registry.
+    pub fn vocabulary(&self, topic: &str, part: Part, payload: &[u8]) -> Option<Arc<Vocabulary>> {
+        let Shared { formats, sources, .. } = &*self.0;
+        let applies = match (formats.of(part), part) {
+            (Format::Auto, Part::Key | Part::Value) => topic != consumer_offsets::TOPIC,
+            (Format::Avro | Format::Protobuf | Format::JsonSchema, _) => true,
+            _ => false,
+        };
+        let frame = Frame::in_prefix(part, payload).filter(|frame| {
+            applies && frame.doubt == Doubt::None && sources.local(part).is_none()
+        })?;
+        let schema = sources.registry()?.schema(frame.schema_id()?, &part.subject(topic)).ok()?;
+        Some(Arc::new(Vocabulary(schema)))
+    }
+
+    /// Advice for the user, if `record` names a schema that the chosen formats pay no heed to.
+    pub fn framing_notice(&self, record: &Record<'_>) -> Option<String> {
+        [Part::Value, Part::Key].into_iter().find_map(|part| {
+            let (format, name) = (self.formats().of(part), part.name());
+            let origin = overlooked_frame(record, part, format)?.origin;
+            Some(format!(
+                "{name}s in {} have {origin} but are being read as {format}; \
+                 leave out --{name}-format to decode them",
+                record.topic
+            ))
+        })
+    }
+
     /// A decoder for one thread. It is cheap to make.
     pub fn decoder(&self) -> Decoder {
-        Decoder {
-            decoders: self.clone(),
-            arena: Arena::new(),
-        }
+        let (recent, prepared) = Default::default();
+        let router = Router { shared: self.0.clone(), recent, prepared };
+        Decoder { router, arena: Arena::new(), text: Vec::new() }
     }
 }
 
 /// Decodes payloads one at a time, reusing its buffers.
 #[derive(Debug)]
 pub struct Decoder {
-    decoders: Decoders,
+    router: Router,
     arena: Arena,
+    text: Vec<u8>,
 }
 
 impl Decoder {
     /// The whole of `part`.
     pub fn decode<'a>(&'a mut self, record: &Record<'a>, part: Part) -> Decoded<'a> {
+        let Some(bytes) = record.bytes(part) else {
+            return Decoded { format: "null", schema_id: None, body: Body::Null };
+        };
         self.arena.reset();
-        let reading = read(&self.decoders, record, part, Fields::NONE, &self.arena);
-        let bytes = record.bytes(part).unwrap_or_default();
-        Decoded {
-            format: reading.format,
-            schema_id: reading.schema_id,
-            body: match reading.content {
-                Ok(Content::Null) => Body::Null,
-                Ok(Content::Text(text)) => Body::Text(text),
-                Ok(Content::Json(text, _)) => Body::Json(text),
-                Ok(Content::Binary | Content::Base64) => Body::Bytes(bytes),
-                Err(error) => Body::Undecodable { bytes, error },
-            },
-        }
+        let mut sink = TextSink::new(&self.arena, &mut self.text);
+        let reading = self.router.read(record, part, bytes, &Fields::ALL, &mut sink);
+        let body = match reading.content {
+            Ok(Content::Json(text, _)) => Body::Json(text),
+            Ok(Content::Value(Value::Text(text))) => Body::Text(text),
+            Ok(Content::Value(value)) => {
+                sink.clear();
+                sink.value(value);
+                Body::Json(sink.finish())
+            }
+            Ok(Content::InSink) => unquoted(sink.finish(), &self.arena),
+            Ok(Content::Binary | Content::Base64) => Body::Bytes(bytes),
+            Err(error) => Body::Undecodable { bytes, error },
+        };
+        let format = match body {
+            Body::Bytes(_) | Body::Undecodable { .. } => &Format::Base64,
+            _ => reading.format.unwrap_or(self.router.shared.formats.of(part)),
+        };
+        Decoded { format: format.name(), schema_id: reading.schema_id, body }
     }
 
     /// A value that holds at least the wanted `fields` of `part`. It fails exactly when
@@ -84,86 +137,152 @@ impl Decoder {
         fields: &Fields,
         arena: &'a Arena,
     ) -> Result<Value<'a>, DecodeError> {
-        let bytes = record.bytes(part).unwrap_or_default();
-        let reading = read(&self.decoders, record, part, fields, arena);
-        Ok(match reading.content? {
-            Content::Null => Value::Null,
-            Content::Text(text) => Value::Text(text),
-            Content::Json(_, value) => value,
+        let Some(bytes) = record.bytes(part) else { return Ok(Value::Null) };
+        let mut sink = TreeSink::new(arena);
+        Ok(match self.router.read(record, part, bytes, fields, &mut sink).content? {
+            Content::Json(_, value) | Content::Value(value) => value,
+            Content::InSink => sink.finish(),
             Content::Binary => Value::Bytes(bytes),
-            Content::Base64 => Value::Text(arena.alloc_str(&BASE64_STANDARD.encode(bytes))),
+            Content::Base64 => Value::base64(bytes, arena),
         })
     }
 
     /// The schema that `part` names, whether or not it decodes.
     pub fn schema_id(&mut self, record: &Record<'_>, part: Part) -> Option<SchemaId> {
         self.arena.reset();
-        read(&self.decoders, record, part, Fields::NONE, &self.arena).schema_id
+        let mut sink = TreeSink::new(&self.arena);
+        self.router.read(record, part, record.bytes(part)?, Fields::NONE, &mut sink).schema_id
+    }
+
+    /// Whether [`Decoder::prepare`] is worth calling.
+    pub fn wants_batches(&self) -> bool {
+        PARTS.iter().any(|part| matches!(self.router.shared.formats.of(*part), Format::Plugin(_)))
+    }
+
+    /// Hands plug-ins the payloads of `records` all at once, instead of one for each later call.
+    pub fn prepare(&mut self, records: &[Record<'_>]) {
+        let Shared { formats, sources, .. } = &*self.router.shared;
+        self.router.prepared.clear();
+        for part in PARTS {
+            if let Ok(Some(plugin)) = sources.plugin(formats.of(part)) {
+                self.router.prepared.add(plugin, records, part);
+            }
+        }
     }
 }
 
-/// What a format's reader made of a payload.
-pub(crate) struct Reading<'a> {
-    format: &'static str,
-    schema_id: Option<SchemaId>,
-    content: Result<Content<'a>, DecodeError>,
+/// A payload that is one string is text, so that an Avro key reads the same as a plain one.
+fn unquoted<'a>(json: &'a str, arena: &'a Arena) -> Body<'a> {
+    match json.starts_with('"').then(|| parse_json(json, arena)) {
+        Some(Ok(Value::Text(text))) => Body::Text(text),
+        _ => Body::Json(json),
+    }
 }
 
-pub(crate) enum Content<'a> {
-    Null,
-    Text(&'a str),
-    /// The document as it was sent, and its wanted fields.
-    Json(&'a str, Value<'a>),
-    /// Bytes that Auto could make nothing of.
-    Binary,
-    /// Bytes that the user asked to see as base64.
-    Base64,
+#[derive(Debug)]
+struct Router {
+    shared: Arc<Shared>,
+    recent: RecentSchemas,
+    prepared: Prepared,
 }
 
-impl<'a> Reading<'a> {
+impl Router {
     #[inline]
-    pub fn of(format: &Format, content: Content<'a>) -> Self {
-        Self {
-            format: format.name(),
-            schema_id: None,
-            content: Ok(content),
-        }
-    }
-
-    pub fn failed(error: impl Into<DecodeError>) -> Self {
-        Self {
-            format: Format::Base64.name(),
-            schema_id: None,
-            content: Err(error.into()),
-        }
+    fn read<'a>(
+        &mut self,
+        record: &Record<'a>,
+        part: Part,
+        payload: &'a [u8],
+        fields: &Fields,
+        sink: &mut impl Sink<'a>,
+    ) -> Reading<'a> {
+        let Shared { formats, sources, misses, .. } = &*self.shared;
+        let chosen = formats.of(part);
+        let request = Request { record, part, payload, chosen, fields, sources, misses };
+        let content = match (chosen, part) {
+            (Format::Auto, Part::Header(_)) => return auto::read(payload, part, fields, sink),
+            (Format::Auto, _)
+                if record.topic == consumer_offsets::TOPIC && payload.first() == Some(&0) =>
+            {
+                return consumer_offsets::read(record, part, payload, sink.arena());
+            }
+            (Format::ConsumerOffsets, _) => {
+                return consumer_offsets::read(record, part, payload, sink.arena());
+            }
+            (
+                Format::Auto
+                | Format::Avro
+                | Format::AvroStrict
+                | Format::Protobuf
+                | Format::JsonSchema,
+                _,
+            ) => {
+                return read_by_schema(&request, &mut self.recent, sink);
+            }
+            (Format::Plugin(_), _) => {
+                let plugin =
+                    sources.plugin(chosen).ok().flatten().expect("checked by Decoders::new");
+                let json = self.prepared.answer(plugin, record, part, sink.arena());
+                return Reading::as_chosen(json.map(Content::Value));
+            }
+            (Format::Base64, _) => Ok(Content::Base64),
+            (Format::Json, _) => Content::json(payload, fields, sink).map_err(DecodeError::from),
+            _ => schemaless::read(chosen, payload, sink.arena())
+                .map(Content::Value)
+                .map_err(|fault| invalid(chosen, fault)),
+        };
+        let Some(frame) = overlooked_frame(record, part, chosen) else {
+            return Reading::as_chosen(content);
+        };
+        let advice = |_| {
+            DecodeError::malformed(format_args!("not {chosen}: it has {}; use auto", frame.origin))
+        };
+        Reading::as_chosen(content.map_err(advice)).with_id(frame.schema_id())
     }
 }
 
+/// Tries a local schema, then the payload's frame, then for Auto whatever needs no schema.
 #[inline]
-fn read<'a>(
-    decoders: &Decoders,
-    record: &Record<'a>,
-    part: Part,
-    fields: &Fields,
-    arena: &'a Arena,
+fn read_by_schema<'a>(
+    request: &Request<'a, '_>,
+    recent: &mut RecentSchemas,
+    sink: &mut impl Sink<'a>,
 ) -> Reading<'a> {
-    let Some(bytes) = record.bytes(part) else {
-        return Reading {
-            format: "null",
-            schema_id: None,
-            content: Ok(Content::Null),
+    let Request { record, part, payload, chosen, fields, sources, .. } = *request;
+    let mut failure = None;
+    if let Some(local) =
+        sources.local(part).filter(|_| Frame::in_headers(record, part, payload).is_none())
+    {
+        let reading = request.read_bare(local, sink);
+        if reading.content.is_ok() {
+            return reading;
+        }
+        failure = Some(reading);
+        sink.clear();
+    }
+    if let Some(frame) = Frame::find(record, part, payload)
+        && let Some(reading) = request.read_framed(frame, recent, sink)
+    {
+        return reading;
+    }
+    if *chosen != Format::Auto {
+        let unframed = || {
+            DecodeError::malformed(format_args!("not {chosen}: it has no Schema Registry framing"))
         };
-    };
-    let format = decoders.formats().of(part);
-    let content = match format {
-        Format::Auto => return auto::read(bytes, part, fields, arena),
-        Format::Base64 => Ok(Content::Base64),
-        Format::String => simdutf8::compat::from_utf8(bytes)
-            .map(Content::Text)
-            .map_err(DecodeError::malformed),
-        Format::Json => json::document(bytes, fields, arena)
-            .map(|(text, value)| Content::Json(text, value))
-            .map_err(DecodeError::from),
-    };
-    content.map_or_else(Reading::failed, |content| Reading::of(format, content))
+        return failure.unwrap_or_else(|| Reading::failed(unframed()));
+    }
+    let reading = auto::read(payload, part, fields, sink);
+    failure.filter(|_| matches!(reading.content, Ok(Content::Binary))).unwrap_or(reading)
+}
+
+/// A frame that is beyond doubt, under a format that makes no use of it.
+#[inline]
+fn overlooked_frame<'a>(record: &Record<'a>, part: Part, format: &Format) -> Option<Frame<'a>> {
+    let frame = Frame::find(record, part, record.bytes(part)?)?;
+    let is_heeded = format.schema_kind().is_some()
+        || matches!(
+            format,
+            Format::Auto | Format::ProtobufRaw | Format::ConsumerOffsets | Format::Plugin(_)
+        );
+    (frame.doubt == Doubt::None && !is_heeded).then_some(frame)
 }

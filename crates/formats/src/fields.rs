@@ -9,6 +9,13 @@ pub enum Step<'a> {
     Each,
 }
 
+impl Step<'_> {
+    /// Whether this step leads to the member called `name`.
+    pub(crate) fn admits(self, name: &str) -> bool {
+        self == Step::Each || self == Step::Name(name)
+    }
+}
+
 /// Which parts of a value to build. The default wants none, so decoding only checks the payload.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fields(Want);
@@ -25,10 +32,7 @@ enum Want {
 }
 
 impl Want {
-    const NONE: Self = Self::Named {
-        members: Vec::new(),
-        lengths: 0,
-    };
+    const NONE: Self = Self::Named { members: Vec::new(), lengths: 0 };
 }
 
 impl Default for Want {
@@ -67,10 +71,9 @@ impl Fields {
     pub(crate) fn member(&self, name: &[u8]) -> Option<&Self> {
         match &self.0 {
             Want::Named { lengths, .. } if lengths & length_bit(name) == 0 => None,
-            Want::Named { members, .. } => members
-                .iter()
-                .find(|(known, _)| known.as_bytes() == name)
-                .map(|(_, inner)| inner),
+            Want::Named { members, .. } => {
+                members.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, inner)| inner)
+            }
             Want::All => Some(self),
             Want::Each(inner) => Some(inner),
         }

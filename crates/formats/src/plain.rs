@@ -1,6 +1,6 @@
 //! Which payloads can be searched without being decoded.
 
-use crate::Format;
+use crate::{Format, Part, auto};
 
 /// A header whose name holds one of these may name the schema of a payload that has no prefix.
 /// Nothing can be told from the payloads alone in a record where one occurs.
@@ -8,24 +8,33 @@ pub const SCHEMA_HEADER_MARKS: [&[u8]; 2] = [b"_schema_id", b"apicurio."];
 
 /// Tells from its first bytes that a payload's decoded text is its own bytes, JSON escapes aside,
 /// and that decoding it needs no schema.
-#[derive(Clone, Debug)]
-pub struct Plain {
-    by_first_byte: [bool; 256],
+#[derive(Clone, Copy, Debug)]
+pub struct Plain(Rule);
+
+#[derive(Clone, Copy, Debug)]
+enum Rule {
+    Always,
+    Never,
+    ByOpening,
 }
 
 impl Plain {
-    pub(crate) fn new(format: &Format) -> Self {
-        let by_first_byte = std::array::from_fn(|first| match format {
-            Format::Auto => first != 0,
-            Format::String | Format::Json => true,
-            Format::Base64 => false,
-        });
-        Self { by_first_byte }
+    pub(crate) fn new(format: &Format, part: Part, has_local_schema: bool) -> Self {
+        Self(match (format, part) {
+            (Format::String | Format::Json, _) | (Format::Auto, Part::Header(_)) => Rule::Always,
+            (Format::Auto, _) if !has_local_schema => Rule::ByOpening,
+            _ => Rule::Never,
+        })
     }
 
     /// Whether `payload` is plain, in a record free of [`SCHEMA_HEADER_MARKS`].
     #[inline]
     pub fn holds(&self, payload: &[u8]) -> bool {
-        self.by_first_byte[usize::from(*payload.first().unwrap_or(&b' '))]
+        match (self.0, payload) {
+            (Rule::ByOpening, [b'{', b'"', ..b'~', ..] | [b'0'..=b'Z' | b'a'..=b'z', ..]) => true,
+            (Rule::ByOpening, [0 | 3, ..]) | (Rule::Never, _) => false,
+            (Rule::ByOpening, _) => auto::suggested_by_opening(payload).is_none(),
+            (Rule::Always, _) => true,
+        }
     }
 }

@@ -21,12 +21,29 @@ pub struct Record<'a> {
 }
 
 /// One of a record's payloads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Part {
     Key,
+    #[default]
     Value,
     /// The value of the header at this position.
     Header(usize),
+}
+
+impl Part {
+    /// The word for this part in flags, subjects and messages.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Key => "key",
+            Self::Value => "value",
+            Self::Header(_) => "header",
+        }
+    }
+
+    /// The subject that holds the schemas of this part of `topic`, by the usual convention.
+    pub fn subject(self, topic: &str) -> String {
+        format!("{topic}-{}", self.name())
+    }
 }
 
 impl<'a> Record<'a> {

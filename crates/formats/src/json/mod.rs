@@ -10,9 +10,9 @@ mod write;
 
 pub use read::parse_json;
 pub(crate) use read::{document, is_number};
-pub(crate) use scan::{Fault, Problem};
+pub(crate) use scan::{Problem, Syntax};
 pub use write::write_json_string;
-pub(crate) use write::{write_base64, write_on_one_line};
+pub(crate) use write::{write_base64, write_on_one_line, write_utf8};
 
 use wide::u8x16;
 
@@ -21,11 +21,11 @@ use wide::u8x16;
 #[inline(always)]
 fn next_special(bytes: &[u8], mut at: usize) -> usize {
     while let Some(chunk) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
-        let chunk = u8x16::new(*chunk);
-        let special = chunk.cmp_eq(u8x16::splat(b'"'))
-            | chunk.cmp_eq(u8x16::splat(b'\\'))
-            | chunk.cmp_eq(chunk.min(u8x16::splat(0x1f)));
-        match special.move_mask() {
+        let chunk = u8x16::from_array(*chunk);
+        let special = chunk.simd_eq(u8x16::splat(b'"'))
+            | chunk.simd_eq(u8x16::splat(b'\\'))
+            | chunk.simd_eq(chunk.min(u8x16::splat(0x1f)));
+        match special.to_bitmask() {
             0 => at += 16,
             mask => return at + mask.trailing_zeros() as usize,
         }

@@ -2,7 +2,8 @@
 
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
-use super::scan::{self, Fault, Problem, Quoted};
+use super::scan::{self, Problem, Quoted, Syntax};
+use crate::schema::without_bom;
 use crate::{Arena, DecodeError, Fields, Number, Value};
 
 /// Reads a whole JSON document.
@@ -20,17 +21,17 @@ pub(crate) fn document<'a>(
     bytes: &'a [u8],
     fields: &Fields,
     arena: &'a Arena,
-) -> Result<(&'a str, Value<'a>), Fault> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+) -> Result<(&'a str, Value<'a>), Syntax> {
+    let bytes = without_bom(bytes);
     let Ok(text) = simdutf8::basic::from_utf8(bytes) else {
         let at = str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len);
-        return scan::fault(bytes, at, Problem::NotUtf8);
+        return scan::fail(bytes, at, Problem::NotUtf8);
     };
     let mut value = Value::Null;
     let end = Reader { text, arena }.value(0, 0, fields, &mut value)?;
     match scan::token(bytes, end) {
         (_, end) if end == bytes.len() => Ok((text, value)),
-        (_, at) => scan::fault(bytes, at, Problem::Trailing),
+        (_, at) => scan::fail(bytes, at, Problem::Trailing),
     }
 }
 
@@ -47,7 +48,7 @@ impl<'a> Reader<'a> {
         depth: usize,
         fields: &Fields,
         out: &mut Value<'a>,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, Syntax> {
         let bytes = self.text.as_bytes();
         let (first, at) = scan::token(bytes, at);
         match (first, fields.element()) {
@@ -79,7 +80,7 @@ impl<'a> Reader<'a> {
         depth: usize,
         fields: &Fields,
         out: &mut Value<'a>,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, Syntax> {
         let bytes = self.text.as_bytes();
         let mut members = ArenaVec::with_capacity_in(fields.width(), self.arena);
         let end = scan::object(bytes, at, depth, |quoted, at| {
@@ -103,7 +104,7 @@ impl<'a> Reader<'a> {
         depth: usize,
         wanted: &Fields,
         out: &mut Value<'a>,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, Syntax> {
         let mut items = ArenaVec::new_in(self.arena);
         let end = scan::list(self.text.as_bytes(), at, depth, b']', |at| {
             let mut item = Value::Null;

@@ -8,7 +8,7 @@ use crate::{DecodeError, MAX_DEPTH};
 
 /// Where and why a document is not JSON.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct Syntax {
     pub at: usize,
     pub problem: Problem,
 }
@@ -28,7 +28,7 @@ pub(crate) enum Problem {
     RawControl,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Syntax {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "invalid JSON at byte {}: ", self.at)?;
         f.write_str(match self.problem {
@@ -47,20 +47,17 @@ impl fmt::Display for Fault {
     }
 }
 
-impl From<Fault> for DecodeError {
-    fn from(fault: Fault) -> Self {
-        Self::malformed(fault)
+impl From<Syntax> for DecodeError {
+    fn from(syntax: Syntax) -> Self {
+        Self::malformed(syntax)
     }
 }
 
 #[cold]
-pub(super) fn fault<T>(bytes: &[u8], at: usize, problem: Problem) -> Result<T, Fault> {
+pub(super) fn fail<T>(bytes: &[u8], at: usize, problem: Problem) -> Result<T, Syntax> {
     Err(match at < bytes.len() {
-        true => Fault { at, problem },
-        false => Fault {
-            at: bytes.len(),
-            problem: Problem::Truncated,
-        },
+        true => Syntax { at, problem },
+        false => Syntax { at: bytes.len(), problem: Problem::Truncated },
     })
 }
 
@@ -78,7 +75,7 @@ pub(super) fn token(bytes: &[u8], mut at: usize) -> (u8, usize) {
 
 /// Also tells whether the string holds an escape.
 #[inline(always)]
-pub(super) fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
+pub(super) fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Syntax> {
     let at = next_special(bytes, at + 1);
     match bytes.get(at) {
         Some(b'"') => Ok((at + 1, false)),
@@ -87,33 +84,27 @@ pub(super) fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Fault> {
 }
 
 #[inline(never)]
-fn rest_of_string(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
+fn rest_of_string(bytes: &[u8], mut at: usize) -> Result<usize, Syntax> {
     loop {
         at = match bytes.get(at..) {
             Some([b'"', ..]) => return Ok(at + 1),
-            Some(
-                [
-                    b'\\',
-                    b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
-                    ..,
-                ],
-            ) => at + 2,
+            Some([b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..]) => at + 2,
             Some([b'\\', b'u', rest @ ..]) => {
                 let digits = rest.iter().take(4).take_while(|b| b.is_ascii_hexdigit());
                 match digits.count() {
                     4 => at + 6,
-                    count => return fault(bytes, at + 2 + count, Problem::BadEscape),
+                    count => return fail(bytes, at + 2 + count, Problem::BadEscape),
                 }
             }
-            Some([b'\\', ..]) => return fault(bytes, at + 1, Problem::BadEscape),
-            _ => return fault(bytes, at, Problem::RawControl),
+            Some([b'\\', ..]) => return fail(bytes, at + 1, Problem::BadEscape),
+            _ => return fail(bytes, at, Problem::RawControl),
         };
         at = next_special(bytes, at);
     }
 }
 
 #[inline(always)]
-pub(super) fn number(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
+pub(super) fn number(bytes: &[u8], mut at: usize) -> Result<usize, Syntax> {
     at += usize::from(bytes.get(at) == Some(&b'-'));
     at = match bytes.get(at) {
         Some(b'0') => at + 1,
@@ -131,7 +122,7 @@ pub(super) fn number(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
 
 /// Takes eight bytes at a time, since a branch for each digit mispredicts on every number.
 #[inline(always)]
-fn digits(bytes: &[u8], start: usize) -> Result<usize, Fault> {
+fn digits(bytes: &[u8], start: usize) -> Result<usize, Syntax> {
     const EACH_BYTE: u64 = u64::MAX / 0xff;
     let mut at = start;
     loop {
@@ -150,22 +141,22 @@ fn digits(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     }
     match at > start {
         true => Ok(at),
-        false => fault(bytes, at, Problem::NoDigit),
+        false => fail(bytes, at, Problem::NoDigit),
     }
 }
 
 #[inline(always)]
-fn word<const N: usize>(bytes: &[u8], at: usize, word: &[u8; N]) -> Result<usize, Fault> {
+fn word<const N: usize>(bytes: &[u8], at: usize, word: &[u8; N]) -> Result<usize, Syntax> {
     match bytes.get(at..).unwrap_or_default() {
         rest if rest.starts_with(word) => Ok(at + N),
-        rest if word.starts_with(rest) => fault(bytes, bytes.len(), Problem::Truncated),
-        _ => fault(bytes, at, Problem::NoValue),
+        rest if word.starts_with(rest) => fail(bytes, bytes.len(), Problem::Truncated),
+        _ => fail(bytes, at, Problem::NoValue),
     }
 }
 
 /// Any value, after any white space. `depth` containers are open around it.
 #[inline(always)]
-pub(super) fn value(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Fault> {
+pub(super) fn value(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
     let (first, at) = token(bytes, at);
     if first == b'"' {
         return Ok(string(bytes, at)?.0);
@@ -177,17 +168,17 @@ pub(super) fn value(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Faul
         b't' => word(bytes, at, b"true"),
         b'f' => word(bytes, at, b"false"),
         b'n' => word(bytes, at, b"null"),
-        _ => fault(bytes, at, Problem::NoValue),
+        _ => fail(bytes, at, Problem::NoValue),
     }
 }
 
 #[inline(never)]
-fn skip_object(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Fault> {
+fn skip_object(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
     object(bytes, at, depth, |_, at| value(bytes, at, depth + 1))
 }
 
 #[inline(never)]
-fn skip_array(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Fault> {
+fn skip_array(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
     list(bytes, at, depth, b']', |at| value(bytes, at, depth + 1))
 }
 
@@ -200,13 +191,9 @@ pub(super) struct Quoted {
 }
 
 #[inline(always)]
-pub(super) fn quoted(bytes: &[u8], at: usize) -> Result<Quoted, Fault> {
+pub(super) fn quoted(bytes: &[u8], at: usize) -> Result<Quoted, Syntax> {
     let (after, escaped) = string(bytes, at)?;
-    Ok(Quoted {
-        start: at + 1,
-        end: after - 1,
-        escaped,
-    })
+    Ok(Quoted { start: at + 1, end: after - 1, escaped })
 }
 
 /// Hands `member` each name and the place after its colon.
@@ -215,8 +202,8 @@ pub(super) fn object(
     bytes: &[u8],
     at: usize,
     depth: usize,
-    mut member: impl FnMut(Quoted, usize) -> Result<usize, Fault>,
-) -> Result<usize, Fault> {
+    mut member: impl FnMut(Quoted, usize) -> Result<usize, Syntax>,
+) -> Result<usize, Syntax> {
     list(
         bytes,
         at,
@@ -226,11 +213,11 @@ pub(super) fn object(
         |at| {
             let name = match token(bytes, at) {
                 (b'"', at) => quoted(bytes, at)?,
-                (_, at) => return fault(bytes, at, Problem::NoName),
+                (_, at) => return fail(bytes, at, Problem::NoName),
             };
             match token(bytes, name.end + 1) {
                 (b':', at) => member(name, at + 1),
-                (_, at) => fault(bytes, at, Problem::NoColon),
+                (_, at) => fail(bytes, at, Problem::NoColon),
             }
         },
     )
@@ -243,10 +230,10 @@ pub(super) fn list(
     at: usize,
     depth: usize,
     close: u8,
-    mut item: impl FnMut(usize) -> Result<usize, Fault>,
-) -> Result<usize, Fault> {
+    mut item: impl FnMut(usize) -> Result<usize, Syntax>,
+) -> Result<usize, Syntax> {
     if depth >= MAX_DEPTH {
-        return fault(bytes, at, Problem::TooDeep);
+        return fail(bytes, at, Problem::TooDeep);
     }
     let (first, mut at) = token(bytes, at + 1);
     if first == close {
@@ -256,7 +243,7 @@ pub(super) fn list(
         match token(bytes, item(at)?) {
             (b',', comma) => at = comma + 1,
             (byte, at) if byte == close => return Ok(at + 1),
-            (_, at) => return fault(bytes, at, Problem::NoComma),
+            (_, at) => return fail(bytes, at, Problem::NoComma),
         }
     }
 }

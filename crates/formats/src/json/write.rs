@@ -10,7 +10,12 @@ use super::{next_special, scan};
 /// Appends `text` as a JSON string, quotes included.
 #[inline]
 pub fn write_json_string(text: &str, out: &mut Vec<u8>) {
-    let mut rest = text.as_bytes();
+    write_utf8(text.as_bytes(), out);
+}
+
+/// The same for text that has been checked but is still bytes.
+#[inline]
+pub(crate) fn write_utf8(mut rest: &[u8], out: &mut Vec<u8>) {
     out.reserve(rest.len() + 2);
     out.push(b'"');
     loop {

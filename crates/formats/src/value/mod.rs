@@ -1,5 +1,7 @@
 //! The one data model that every format decodes to: JSON's, with exact numbers.
 
+mod clock;
+mod convert;
 mod number;
 
 use std::collections::HashMap;
@@ -7,6 +9,8 @@ use std::fmt;
 
 use bumpalo::collections::Vec as ArenaVec;
 
+pub(crate) use clock::Clock;
+pub(crate) use convert::{MAX_DECIMAL_SIZE, from_base64, unscaled_bytes};
 pub use number::Number;
 
 use crate::Arena;
@@ -95,9 +99,9 @@ fn merge_repeats<'a>(members: &mut ArenaVec<'a, (&'a str, Value<'a>)>) {
         let member = members[index];
         let place = match &mut places {
             Some(places) => *places.entry(member.0).or_insert(kept),
-            None => (members[..kept].iter())
-                .position(|(name, _)| *name == member.0)
-                .unwrap_or(kept),
+            None => {
+                (members[..kept].iter()).position(|(name, _)| *name == member.0).unwrap_or(kept)
+            }
         };
         members[place] = member;
         kept += usize::from(place == kept);

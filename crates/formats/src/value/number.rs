@@ -55,10 +55,7 @@ impl<'a> Number<'a> {
         }
         match (i64::try_from(magnitude), negative) {
             (Err(_), _) | (Ok(0), true) => Self::Digits(text),
-            (Ok(units), true) => Self::Small {
-                units: -units,
-                scale,
-            },
+            (Ok(units), true) => Self::Small { units: -units, scale },
             (Ok(units), false) => Self::Small { units, scale },
         }
     }
@@ -81,22 +78,31 @@ impl<'a> Number<'a> {
         }
     }
 
+    /// Whether it is written with neither a fraction nor an exponent.
+    pub(crate) fn is_integer(self) -> bool {
+        match self {
+            Self::Small { scale, .. } => scale == 0,
+            Self::Float(_) => false,
+            Self::Digits(text) => !text.contains(['.', 'e', 'E']),
+        }
+    }
+
+    /// Whether a double would hold it without a change of value.
+    pub(crate) fn fits_double(self) -> bool {
+        let double = self.to_f64();
+        double.is_finite() && Self::Float(double) == self
+    }
+
     /// The digits of `self * 10^scale` with their sign, if that is whole and has at most
     /// `max_digits` digits.
     pub(crate) fn scaled_digits(self, scale: u32, max_digits: usize) -> Option<String> {
-        let Scientific {
-            sign,
-            exponent,
-            digits,
-        } = Scientific::of(self);
+        let Scientific { sign, exponent, digits } = Scientific::of(self);
         if sign == 0 {
             return Some("0".to_owned());
         }
         let width = usize::try_from(exponent.saturating_add(scale.into())).ok()?;
         let minus = if sign < 0 { "-" } else { "" };
-        (digits.len()..=max_digits)
-            .contains(&width)
-            .then(|| format!("{minus}{digits:0<width$}"))
+        (digits.len()..=max_digits).contains(&width).then(|| format!("{minus}{digits:0<width$}"))
     }
 
     /// Appends the number as JSON, with the digits that it came with.

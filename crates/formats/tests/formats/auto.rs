@@ -49,11 +49,9 @@ fn log_lines_are_text() {
 
 #[test]
 fn every_truncation_of_json_is_poison() {
-    for whole in [
-        r#"{"a":[1.5e3,true,null],"city":"K\u00f6ln ö"}"#,
-        r#"[{"a":false},2]"#,
-        "[10, 20, null]",
-    ] {
+    for whole in
+        [r#"{"a":[1.5e3,true,null],"city":"K\u00f6ln ö"}"#, r#"[{"a":false},2]"#, "[10, 20, null]"]
+    {
         for end in 1..whole.len() {
             let shown = show("auto", &whole.as_bytes()[..end]);
             assert!(shown.starts_with("poison: invalid JSON"), "{shown}");

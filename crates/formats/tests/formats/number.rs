@@ -18,11 +18,8 @@ fn numbers_order_exactly_at_any_size() {
         &["9007199254740993", "9.007199254740993e15"],
         &["18446744073709551616"],
     ];
-    let ranked = || {
-        (0..)
-            .zip(rising)
-            .flat_map(|(rank, equal)| equal.iter().map(move |n| (rank, *n)))
-    };
+    let ranked =
+        || (0..).zip(rising).flat_map(|(rank, equal)| equal.iter().map(move |n| (rank, *n)));
     for (rank, text) in ranked() {
         assert_eq!(number(text).to_string(), text);
         for (other_rank, other) in ranked() {

@@ -1,0 +1,145 @@
+//! The ways in which a payload names its schema.
+
+use std::fmt;
+
+use uuid::{Uuid, Variant};
+
+use crate::{Part, Record, SchemaId};
+
+/// Registries count up from 1, or from 100,001 in Confluent Cloud. An id above this is possible,
+/// but four arbitrary bytes are the likelier explanation.
+const USUAL_IDS: std::ops::Range<u32> = 1..1 << 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame<'a> {
+    pub origin: Origin,
+    /// The payload after any prefix.
+    pub body: &'a [u8],
+    /// Protobuf's message indexes, when a header carries them instead of the body.
+    pub indexes: Option<&'a [u8]>,
+    pub doubt: Doubt,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Origin {
+    Confluent(SchemaId),
+    Apicurio,
+    Glue { version: Uuid, is_compressed: bool },
+}
+
+/// What else a payload that seems to have Confluent's prefix could well be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    None,
+    /// It has the shape of an int64 or a binary UUID, which may begin with zeros.
+    Scalar,
+    /// Its id is so large that it may be any binary data.
+    UnusualId,
+}
+
+impl<'a> Frame<'a> {
+    /// The frame of `part`, whose bytes are `payload`.
+    #[inline]
+    pub fn find(record: &Record<'a>, part: Part, payload: &'a [u8]) -> Option<Self> {
+        Self::in_headers(record, part, payload).or_else(|| Self::in_prefix(part, payload))
+    }
+
+    #[inline]
+    pub fn in_headers(record: &Record<'a>, part: Part, body: &'a [u8]) -> Option<Self> {
+        record.headers.iter().rev().find_map(|header| {
+            let (origin, indexes) = match (part, header.name) {
+                (Part::Key, b"__key_schema_id") | (Part::Value, b"__value_schema_id") => {
+                    let (id, indexes) = confluent_header(header.value?)?;
+                    (Origin::Confluent(id), Some(indexes))
+                }
+                (Part::Key, b"apicurio.key.globalId" | b"apicurio.key.contentId")
+                | (Part::Value, b"apicurio.value.globalId" | b"apicurio.value.contentId") => {
+                    (Origin::Apicurio, None)
+                }
+                _ => return None,
+            };
+            Some(Self { origin, body, indexes, doubt: Doubt::None })
+        })
+    }
+
+    #[inline]
+    pub fn in_prefix(part: Part, payload: &'a [u8]) -> Option<Self> {
+        let sure = |origin, body| Some(Self { origin, body, indexes: None, doubt: Doubt::None });
+        match *payload {
+            [0, 0, 0, 0, 0, 0, a, b, c, ref body @ ..]
+                if part == Part::Value && !body.is_empty() =>
+            {
+                sure(Origin::Apicurio, body).filter(|_| a | b | c != 0)
+            }
+            [0, 0, 0, 0, 0, ..] => None,
+            [0, a @ ..0x80, b, c, d, ref body @ ..] => {
+                let id = u32::from_be_bytes([a, b, c, d]);
+                let doubt = match payload.len() {
+                    _ if !USUAL_IDS.contains(&id) => Doubt::UnusualId,
+                    8 => Doubt::Scalar,
+                    16 if part == Part::Key && uuid_in(payload).is_some() => Doubt::Scalar,
+                    _ => Doubt::None,
+                };
+                Some(Self {
+                    origin: Origin::Confluent(SchemaId::Id(id)),
+                    body,
+                    indexes: None,
+                    doubt,
+                })
+            }
+            [3, compression @ (0 | 5), ref rest @ ..] => {
+                let (version, body) = rest.split_at_checked(16)?;
+                sure(
+                    Origin::Glue { version: uuid_in(version)?, is_compressed: compression == 5 },
+                    body,
+                )
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn schema_id(&self) -> Option<SchemaId> {
+        match self.origin {
+            Origin::Confluent(id) => Some(id),
+            Origin::Apicurio | Origin::Glue { .. } => None,
+        }
+    }
+}
+
+/// Confluent's prefix for `id`.
+pub(crate) fn prefix(id: u32) -> Vec<u8> {
+    [&[0][..], &id.to_be_bytes()].concat()
+}
+
+/// The id or GUID in a header, and the message indexes after it.
+fn confluent_header(value: &[u8]) -> Option<(SchemaId, &[u8])> {
+    match value.split_first()? {
+        (0, rest) => {
+            rest.split_first_chunk().map(|(id, r)| (SchemaId::Id(u32::from_be_bytes(*id)), r))
+        }
+        (1, rest) => {
+            rest.split_first_chunk().map(|(id, r)| (SchemaId::Guid(Uuid::from_bytes(*id)), r))
+        }
+        _ => None,
+    }
+}
+
+fn uuid_in(bytes: &[u8]) -> Option<Uuid> {
+    let uuid = Uuid::from_slice(bytes).ok()?;
+    (uuid.get_variant() == Variant::RFC4122 && (1..=8).contains(&uuid.get_version_num()))
+        .then_some(uuid)
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Confluent(id) => write!(f, "Schema Registry framing (schema {id})"),
+            Self::Apicurio => f.write_str("Apicurio's own framing"),
+            Self::Glue { version, is_compressed } => {
+                let zlib = if *is_compressed { ", zlib" } else { "" };
+                write!(f, "AWS Glue framing (schema version {version}{zlib})")
+            }
+        }
+    }
+}

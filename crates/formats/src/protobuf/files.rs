@@ -1,0 +1,123 @@
+//! Compiles `.proto` files and descriptors, finding what they import.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use prost_reflect::prost::Message;
+use prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
+use protox::file::{File, FileResolver, GoogleFileResolver};
+use protox::{Compiler, Error};
+
+use super::{Protobuf, built_in};
+use crate::fault::Fault;
+use crate::schema::without_bom;
+
+/// What a schema from a registry is called in messages about it.
+const ROOT_NAME: &str = "schema.proto";
+
+/// An `Any` may hold these without the schema importing them.
+const WELL_KNOWN: [&str; 6] =
+    ["timestamp", "duration", "struct", "wrappers", "field_mask", "empty"];
+
+#[derive(Clone, Default)]
+struct Files {
+    given: HashMap<String, File>,
+    /// Where to look for other imports.
+    folders: Vec<PathBuf>,
+}
+
+impl FileResolver for Files {
+    /// Built-in files come first, so that the well-known types always have their known fields.
+    fn open_file(&self, name: &str) -> Result<File, Error> {
+        if let Ok(file) = GoogleFileResolver::new().open_file(name) {
+            return Ok(file);
+        }
+        if let Some(source) = built_in::source(name) {
+            return File::from_source(name, &source);
+        }
+        if let Some(file) = self.given.get(name) {
+            return Ok(file.clone());
+        }
+        let on_disk = |folder: &PathBuf| std::fs::read(folder.join(name)).ok();
+        let source = self.folders.iter().find_map(on_disk).map(|bytes| text_of(&bytes));
+        File::from_source(name, &source.ok_or_else(|| Error::file_not_found(name))?)
+    }
+}
+
+impl Protobuf {
+    /// A registry's schema, and the files that it imports by name.
+    pub fn parse(text: &str, imports: &[(String, String)]) -> Result<Self, Fault> {
+        let mut files = Files::default();
+        let imports = imports.iter().map(|(name, text)| (name.as_str(), text.as_str()));
+        for (name, text) in imports.chain([(ROOT_NAME, text)]) {
+            // Some clients register a file's descriptor, in base64, in place of its text.
+            let descriptor = BASE64_STANDARD.decode(text).ok();
+            let file = match descriptor.and_then(|d| FileDescriptorProto::decode(&*d).ok()) {
+                Some(descriptor) => File::from_file_descriptor_proto(FileDescriptorProto {
+                    name: Some(name.to_owned()),
+                    ..descriptor
+                }),
+                None => File::from_source(name, text).map_err(explain)?,
+            };
+            files.given.insert(name.to_owned(), file);
+        }
+        compile(files, &[ROOT_NAME.to_owned()])
+    }
+
+    /// Local `.proto` files or descriptor sets, each with its contents. Imports are looked for in
+    /// each file's folder and the folders above it.
+    pub fn from_files(local: &[(&Path, Vec<u8>)]) -> Result<Self, Fault> {
+        let mut files = Files::default();
+        let (mut roots, mut sources) = (Vec::new(), Vec::new());
+        for (path, bytes) in local {
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("proto")) {
+                let path = std::path::absolute(path).map_err(Fault::new)?;
+                files.folders.extend(path.ancestors().skip(1).map(Path::to_owned));
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let file = File::from_source(&name, &text_of(bytes)).map_err(explain)?;
+                sources.push((path, text_of(bytes), file));
+                continue;
+            }
+            let set = FileDescriptorSet::decode(&bytes[..])
+                .map_err(|_| Fault::new("not an Avro schema, a .proto file or a descriptor set"))?;
+            // `protoc` puts the file that was asked for after those that it imports.
+            for descriptor in set.file.into_iter().rev() {
+                let name = descriptor.name().to_owned();
+                files.given.insert(name.clone(), File::from_file_descriptor_proto(descriptor));
+                roots.push(name);
+            }
+        }
+        // A file that another imports must go by that name, or its types would be defined twice.
+        let imports =
+            sources.iter().flat_map(|(.., file)| &file.file_descriptor_proto().dependency);
+        for (path, text, file) in &sources {
+            let imported = imports.clone().find(|import| path.ends_with(import));
+            let name = imported.map_or(file.name(), String::as_str);
+            files.given.insert(name.to_owned(), File::from_source(name, text).map_err(explain)?);
+            roots.push(name.to_owned());
+        }
+        compile(files, &roots)
+    }
+}
+
+fn compile(files: Files, roots: &[String]) -> Result<Protobuf, Fault> {
+    let mut compiler = Compiler::with_file_resolver(files);
+    compiler.open_files(roots).map_err(explain)?;
+    if compiler.descriptor_pool().get_message_by_name("google.protobuf.Any").is_some() {
+        let well_known = WELL_KNOWN.map(|name| format!("google/protobuf/{name}.proto"));
+        compiler.open_files(well_known).map_err(explain)?;
+    }
+    let root = roots.first().and_then(|name| compiler.descriptor_pool().get_file_by_name(name));
+    Ok(Protobuf::from_descriptor(&root.ok_or_else(|| Fault::new("it describes no file"))?))
+}
+
+/// Comments are where stray encodings turn up, and they do not matter.
+fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(without_bom(bytes)).into_owned()
+}
+
+/// `protox` gives the file, line and column only in its debug form.
+fn explain(error: Error) -> Fault {
+    Fault::new(format_args!("{error:?}"))
+}

@@ -82,8 +82,9 @@ impl Lab {
     pub fn ksift(&self, topic: &Topic, question: Question, arguments: &[&str]) -> Job {
         let mut ksift = Command::new(self.target.join("release/ksift"));
         ksift.args(["search", &topic.name, "-b", &self.bootstrap, "-o", "jsonl"]).args(arguments);
-        // Given for JSON too, as a user's saved connection would.
-        ksift.args(["-r", &self.registry.url()]);
+        if topic.shape.encoding != Encoding::Json {
+            ksift.args(["-r", &self.registry.url()]);
+        }
         let label = [&["ksift"], arguments].concat().join(" ");
         Job::new(&label, topic, question, &ksift, Output::Lines)
     }

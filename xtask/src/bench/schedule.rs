@@ -11,9 +11,9 @@ use super::row::Row;
 /// A peer whose first run takes this many times as long as its fastest rival's is not run again.
 const OUT_OF_THE_RACE: f64 = 1.5;
 
-/// A run this short is mostly noise, and repeating it costs little.
-const BRIEF_SECONDS: f64 = 0.25;
-const BRIEF_REPEATS: u32 = 5;
+/// Reading the newest records takes milliseconds, and kcat now and then half a second more, so it
+/// is run this many times as often.
+const BRIEF_REPEATS: u32 = 7;
 
 #[derive(Default)]
 pub struct Results(pub BTreeMap<Job, Vec<Sample>>);
@@ -36,7 +36,7 @@ impl Results {
                 let Sample { wall_seconds: wall, cpu_seconds, megabytes, .. } =
                     self.take_sample(job)?;
                 eprintln!("{wall:8.3} s {cpu_seconds:7.2} CPU s {megabytes:6.0} MB  {}", job.label);
-                if wall < BRIEF_SECONDS {
+                if job.question == Question::Newest100 {
                     (1..BRIEF_REPEATS).try_for_each(|_| self.take_sample(job).map(drop))?;
                 }
             }

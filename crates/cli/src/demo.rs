@@ -18,22 +18,31 @@ pub struct DemoArgs {
     /// The loopback port of its broker [default: a free one]
     #[arg(long, value_name = "PORT")]
     kafka_port: Option<u16>,
+
+    /// The loopback port of its Schema Registry [default: a free one]
+    #[arg(long, value_name = "PORT")]
+    registry_port: Option<u16>,
 }
 
 pub async fn run(args: &DemoArgs) -> anyhow::Result<Exit> {
-    let ports = Ports { kafka: args.kafka_port.unwrap_or(0) };
+    let ports =
+        Ports { kafka: args.kafka_port.unwrap_or(0), registry: args.registry_port.unwrap_or(0) };
     let demo = demo::start(ports).context("cannot start the sample cluster")?;
-    let bootstrap = demo.kafka.bootstrap();
+    let (bootstrap, registry) = (demo.kafka.bootstrap(), demo.registry.url());
     // As it was typed, so that the commands work where ksift is not installed yet.
     let program = std::env::args().next().unwrap_or_else(|| "ksift".to_owned());
 
     let mut out = io::stdout();
-    writeln!(out, "A sample Kafka cluster is running at {bootstrap}. Press Ctrl-C to stop it.\n")?;
+    writeln!(
+        out,
+        "A sample Kafka cluster is running at {bootstrap}, with a registry at {registry}."
+    )?;
+    writeln!(out, "Press Ctrl-C to stop them.\n")?;
     let mut topics = Grid::new(&["TOPIC", "HOLDS"]);
     TOPICS.iter().for_each(|topic| topics.row([topic.name, topic.description]));
     writeln!(
         out,
-        "{topics}\nTry these in another terminal:\n\n  export KSIFT_BOOTSTRAP={bootstrap}"
+        "{topics}\nTry these in another terminal:\n\n  export KSIFT_BOOTSTRAP={bootstrap} KSIFT_REGISTRY={registry}"
     )?;
     for suggestion in SUGGESTIONS {
         let words = [program.as_str()].into_iter().chain(suggestion.arguments.iter().copied());

@@ -11,6 +11,7 @@ mod catalogue;
 mod clicks;
 mod customers;
 mod dead_letters;
+mod fulfilment;
 mod groups;
 mod logs;
 mod orders;
@@ -22,6 +23,7 @@ use std::io;
 use jiff::Timestamp;
 
 use crate::Sandbox;
+use crate::registry::Registry;
 pub use catalogue::{DemoTopic, SUGGESTIONS, Suggestion, TOPICS};
 use shop::{MINUTE, Shop};
 use writer::publish;
@@ -30,15 +32,19 @@ use writer::publish;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ports {
     pub kafka: u16,
+    pub registry: u16,
 }
 
-/// The running sample cluster. It stops when dropped.
+/// The running sample cluster and its registry. They stop when dropped.
 pub struct Demo {
     pub kafka: Sandbox,
+    pub registry: Registry,
 }
 
+/// Starts one broker and a registry, and fills them.
 pub fn start(ports: Ports) -> io::Result<Demo> {
     let kafka = Sandbox::start_on(&[ports.kafka])?;
+    let registry = Registry::start_on(ports.registry)?;
     for topic in TOPICS {
         kafka.create_topic(topic.name, topic.partitions);
     }
@@ -47,10 +53,12 @@ pub fn start(ports: Ports) -> io::Result<Demo> {
 
     publish(&kafka, "orders", orders::orders(&shop));
     publish(&kafka, "payments", orders::payments(&shop));
+    publish(&kafka, "invoices", fulfilment::invoices(&shop, &registry)?);
+    publish(&kafka, "shipments", fulfilment::shipments(&shop, &registry)?);
     publish(&kafka, "logs", logs::lines(&shop));
     customers::fill(&kafka, &shop);
     dead_letters::fill(&kafka, &shop);
     clicks::start(&kafka, now);
     groups::fill(&kafka);
-    Ok(Demo { kafka })
+    Ok(Demo { kafka, registry })
 }

@@ -1,4 +1,6 @@
-//! Spreads records over partitions, in order of time.
+//! Puts records where a Java producer would, in order of time.
+
+use ksift_kafka::Partitioner;
 
 use super::TOPICS;
 use crate::{Partition, Record, Sandbox};
@@ -30,7 +32,7 @@ pub fn publish(kafka: &Sandbox, topic: &str, mut records: Vec<Record>) {
 /// A record with no key goes to any partition, but the same one in every run.
 pub fn partition_of(record: &Record, partitions: usize) -> usize {
     match &record.key {
-        Some(key) => key.iter().map(|&byte| usize::from(byte)).sum::<usize>() % partitions,
+        Some(key) => Partitioner::Murmur2.partition(key, partitions) as usize,
         None => (record.timestamp % super::MINUTE) as usize % partitions,
     }
 }

@@ -23,6 +23,7 @@ from confluent_kafka.schema_registry.protobuf import (
 from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from google.protobuf.json_format import MessageToDict
 from google.rpc.error_details_pb2 import RetryInfo
 
 
@@ -133,6 +134,22 @@ def serializers(url):
         ProtobufDeserializer(route, {}, client()),
         route(stops={"depot": {"x": 4}}),
     )
+
+
+def decode(url, invoice, shipment):
+    """Prints two payloads of the demo, given in hex, as one JSON array."""
+    client = SchemaRegistryClient({"url": url})
+
+    def read(deserializer, topic, payload):
+        context = SerializationContext(topic, MessageField.VALUE)
+        return deserializer(bytes.fromhex(payload), context)
+
+    kind = message_class(client, "shipments-value", "shop.logistics.Shipment")
+    invoice = read(AvroDeserializer(client), "invoices", invoice)
+    shipment = read(ProtobufDeserializer(kind, {}, client), "shipments", shipment)
+    invoice["total"] = float(invoice["total"])
+    invoice["issuedAt"] = round(invoice["issuedAt"].timestamp() * 1000)
+    print(json.dumps([invoice, MessageToDict(shipment)]))
 
 
 def group(bootstrap, name):

@@ -110,3 +110,25 @@ fn the_ledger_is_stuck_on_a_payment_that_is_not_json() {
         .filter_map(|(&index, &offset)| payments[index].records().into_iter().nth(offset));
     assert_eq!(next.map(|(_, record)| json(&record)).collect::<Vec<_>>(), [None]);
 }
+
+#[test]
+fn confluents_deserializers_read_the_invoice_and_shipment_of_an_order() {
+    let demo = start();
+    let [order, invoice, shipment] = ["orders", "invoices", "shipments"].map(|topic| {
+        records(&demo, topic)
+            .into_iter()
+            .find(|record| record.key.as_deref() == Some(b"ORD-42"))
+            .unwrap()
+    });
+    let hex = |record: &Record| -> String {
+        record.value.iter().flatten().map(|byte| format!("{byte:02x}")).collect()
+    };
+    let decoded = confluent("decode", &[&demo.registry.url(), &hex(&invoice), &hex(&shipment)]);
+    let [billed, shipped]: [Value; 2] = serde_json::from_str(&decoded).unwrap();
+
+    let order = json(&order).unwrap();
+    assert_eq!([&billed["orderId"], &shipped["orderId"]], [&order["orderId"]; 2]);
+    assert_eq!(billed["total"], order["amount"]);
+    assert_eq!(billed["issuedAt"], invoice.timestamp);
+    assert_eq!(shipped["lines"][0]["sku"], order["items"][0]["sku"]);
+}

@@ -1,0 +1,8 @@
+//! The engine against the sandbox: seeded properties, and what must hold between a caller and its search.
+//! The same behaviour on real Kafka is tested through the binary.
+
+mod budget;
+mod harness;
+mod logs;
+mod paging;
+mod prefilter;

@@ -43,6 +43,8 @@ pub struct Query {
     /// Read only the partition to which this partitioner sends the key of the conditions.
     pub partitioner: Option<Partitioner>,
     pub formats: Formats,
+    /// A projection, shown in place of key, value and headers.
+    pub select: Option<String>,
 }
 
 impl Query {

@@ -64,6 +64,14 @@ pub struct QueryArgs {
     #[arg(long = "in", value_name = "PARTS", default_value_t, help_heading = "What")]
     parts: Parts,
 
+    /// A kJQ filter, such as '.value.amount > 100 and .header.source == "web"'
+    #[arg(short, long, value_name = "KJQ", help_heading = "What")]
+    filter: Option<String>,
+
+    /// Show these in place of key, value and headers, such as '.key, total: .value.price * .value.qty'
+    #[arg(long, value_name = "EXPRS", help_heading = "Output")]
+    select: Option<String>,
+
     /// The key whose decoded text is exactly this
     #[arg(long, allow_hyphen_values = true, help_heading = "What")]
     key: Option<String>,
@@ -192,9 +200,10 @@ impl QueryArgs {
                 ignore_case: self.ignore_case,
                 parts: self.parts,
                 key: self.key.clone(),
-                filter: None,
+                filter: self.filter.clone(),
                 poison: self.poison,
             },
+            select: self.select.clone(),
             partitioner: self.partitioner,
             formats: self.formats.formats(),
             ..Query::default()

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use clap::Args;
 use ksift_engine::{Cluster, Event, Limits, Plan, Query, Search, Summary};
 use tokio::sync::Notify;
@@ -31,6 +31,7 @@ Examples:
   ksift search orders --text ORD-42                    every record that holds this text
   ksift search orders --newest -n 20                   the newest 20
   ksift search orders payments --key ORD-42            one key, in two topics
+  ksift search payments -f '.value.amount > 500' --select '.key, .value.amount'
   ksift search logs --from 15m -i -e 'time(d )?out'    a regex, in the last 15 minutes
   ksift search orders --from '2026-03-01 14:00' --for 30m --tz Europe/Berlin --count
   ksift search orders -p 3 --offset 1000..1050 -o raw
@@ -87,6 +88,9 @@ async fn run(
 ) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let query = Query { zone: args.output.tz.clone(), ..query };
+    if query.select.is_some() && args.output.format() == Output::Raw {
+        bail!("-o raw prints the values' own bytes, so --select cannot apply to it");
+    }
     let (limits, cursor) = (args.query.limits()?, args.query.cursor()?);
     let interrupt = listen_for_interrupt();
     let planning = async {

@@ -43,12 +43,19 @@ impl Line {
         self.text.push_str(text);
     }
 
+    pub fn push_text(&mut self, text: Option<&str>, matcher: Option<&Matcher>) {
+        match text {
+            None => self.push("<null>", QUIET),
+            Some("") => self.push("<empty>", QUIET),
+            Some(text) => self.push_searched(text, matcher),
+        }
+    }
+
     /// Null, empty, binary and undecodable each look different from any text that says so.
     pub fn push_part(&mut self, decoded: &Decoded<'_>, matcher: Option<&Matcher>) {
         match &decoded.body {
-            Body::Null => self.push("<null>", QUIET),
-            Body::Text("") => self.push("<empty>", QUIET),
-            Body::Text(text) => self.push_searched(text, matcher),
+            Body::Null => self.push_text(None, matcher),
+            Body::Text(text) => self.push_text(Some(text), matcher),
             Body::Json(_) => {
                 let mut json = Vec::new();
                 decoded.write_json(&mut json);

@@ -73,7 +73,7 @@ impl OutputArgs {
     pub fn render(&self, plan: &Plan) -> Arc<dyn Render> {
         match self.format() {
             Output::Table => Arc::new(Table::new(plan, self.has_colour())),
-            Output::Jsonl => Arc::new(JsonLines),
+            Output::Jsonl => Arc::new(JsonLines(plan.projection().cloned())),
             Output::Raw => Arc::new(Raw),
         }
     }

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use ksift_engine::output::RowWriter;
 use ksift_engine::{Found, Plan, Render, time};
-use ksift_filter::{Matcher, Parts};
-use ksift_formats::{Decoder, Part};
+use ksift_filter::{Gap, Matcher, Parts, Projection, Projector};
+use ksift_formats::{Decoder, Part, Record};
+use unicode_width::UnicodeWidthStr;
 
 use super::line::{Line, QUIET, WARNING, paint};
 
+const CELL_COLUMNS: usize = 14;
 /// For the value, where there is no terminal to fit.
 const PIPED_COLUMNS: usize = 2000;
 /// With less than this left for the value, a row takes a second line.
@@ -20,6 +22,9 @@ const FEWEST_VALUE_COLUMNS: usize = 40;
 pub struct Table {
     matcher: Arc<Matcher>,
     searched: Parts,
+    projection: Option<Projection>,
+    /// The heading and width of each column after the offset.
+    columns: Vec<(String, usize)>,
     zone: TimeZone,
     colour: bool,
     widths: Widths,
@@ -31,9 +36,8 @@ struct Widths {
     topic: usize,
     partition: usize,
     offset: usize,
-    key: usize,
-    /// A key may push the value aside, up to here.
-    longest_key: usize,
+    /// A cell may push the next aside, up to here. The last takes the rest of the line.
+    longest_cell: usize,
     screen: Option<usize>,
 }
 
@@ -55,11 +59,18 @@ impl Table {
             },
             partition: digits(plan.greatest_partition().into()),
             offset: digits(plan.greatest_offset()).max("OFFSET".len()),
-            key: 14,
-            longest_key: screen.map_or(200, |screen| (screen / 4).clamp(14, 40)),
+            longest_cell: screen.map_or(200, |screen| (screen / 4).clamp(CELL_COLUMNS, 40)),
             screen,
         };
+        let labels: Vec<_> = plan
+            .projection()
+            .map_or(vec!["KEY", "VALUE"], |projection| projection.labels().collect());
         Self {
+            projection: plan.projection().cloned(),
+            columns: labels
+                .iter()
+                .map(|&label| (label.to_owned(), label.width().max(CELL_COLUMNS)))
+                .collect(),
             matcher: plan.matcher().clone(),
             searched: plan.query().conditions.parts,
             zone: plan.zone().clone(),
@@ -70,14 +81,10 @@ impl Table {
 
     pub fn heading(&self) -> String {
         let time = self.zone.iana_name().map_or("TIME".to_owned(), |zone| format!("TIME ({zone})"));
-        let place = self.place(&time, "TOPIC", "P", "OFFSET");
+        let mut text = self.place(&time, "TOPIC", "P", "OFFSET");
+        text.extend(self.columns.iter().map(|(label, width)| format!("{label:width$}  ")));
         let mut heading = String::new();
-        paint(
-            &format!("{place}{:key$}  VALUE", "KEY", key = self.widths.key),
-            anstyle::Style::new().bold(),
-            self.colour,
-            &mut heading,
-        );
+        paint(text.trim_end(), anstyle::Style::new().bold(), self.colour, &mut heading);
         heading + "\n"
     }
 
@@ -91,8 +98,8 @@ impl Table {
         )
     }
 
-    fn write_row(&self, found: &Found<'_>, decoder: &mut Decoder, out: &mut String) -> bool {
-        let record = &found.record;
+    /// The key, and the value with the headers; and whether one of them is undecodable.
+    fn parts(&self, record: &Record<'_>, decoder: &mut Decoder) -> (Vec<Line>, bool) {
         let matcher = |searched: bool| searched.then_some(&*self.matcher);
         let mut undecodable = false;
         let mut push = |line: &mut Line, part, searched| {
@@ -112,7 +119,32 @@ impl Table {
             rest.push("=", QUIET);
             push(&mut rest, Part::Header(place), self.searched.headers);
         }
+        (vec![key, rest], undecodable)
+    }
 
+    /// The projection's columns, and whether they needed an undecodable part.
+    fn selected(
+        &self,
+        record: &Record<'_>,
+        projector: &mut Projector,
+        decoder: &mut Decoder,
+    ) -> (Vec<Line>, bool) {
+        let (cells, gap) = projector.cells(record, decoder);
+        let line = |cell: &Option<String>| {
+            let mut line = Line::default();
+            line.push_text(cell.as_deref(), Some(&self.matcher));
+            line
+        };
+        let mut lines: Vec<_> = cells.iter().map(line).collect();
+        if let Some((gap, last)) = gap.as_ref().zip(lines.last_mut()) {
+            last.push(&format!("  <incomplete: {gap}>"), WARNING);
+        }
+        (lines, matches!(gap, Some(Gap::Undecodable { .. })))
+    }
+
+    fn write_row(&self, found: &Found<'_>, cells: &[Line], out: &mut String) {
+        let record = &found.record;
+        let (last, cells) = cells.split_last().expect("a table has a column");
         let time = show_time(record.timestamp, &self.zone);
         let place = self.place(
             &time,
@@ -121,10 +153,12 @@ impl Table {
             &record.offset.to_string(),
         );
         let mut used = paint(&place, QUIET, self.colour, out);
-        let key_columns = key.write(self.widths.longest_key, self.colour, out);
-        let gap = self.widths.key.saturating_sub(key_columns) + 2;
-        _ = write!(out, "{:gap$}", "");
-        used += key_columns + gap;
+        for (cell, (_, width)) in cells.iter().zip(&self.columns) {
+            let taken = cell.write(self.widths.longest_cell.max(*width), self.colour, out);
+            let gap = width.saturating_sub(taken) + 2;
+            _ = write!(out, "{:gap$}", "");
+            used += taken + gap;
+        }
         for label in found.status.label().into_iter().chain(found.late.then_some("late")) {
             used += paint(&format!("[{label}] "), WARNING, self.colour, out);
         }
@@ -133,18 +167,22 @@ impl Table {
                 left @ FEWEST_VALUE_COLUMNS.. => left,
                 _ => (2 * screen).saturating_sub(used).max(FEWEST_VALUE_COLUMNS),
             });
-        rest.write(columns, self.colour, out);
+        last.write(columns, self.colour, out);
         out.push('\n');
-        undecodable
     }
 }
 
 impl Render for Table {
     fn writer(&self) -> Box<dyn RowWriter + '_> {
         let mut row = String::new();
+        let mut projector = self.projection.as_ref().map(Projection::projector);
         Box::new(move |found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>| {
             row.clear();
-            let undecodable = self.write_row(found, decoder, &mut row);
+            let (cells, undecodable) = match &mut projector {
+                Some(projector) => self.selected(&found.record, projector, decoder),
+                None => self.parts(&found.record, decoder),
+            };
+            self.write_row(found, &cells, &mut row);
             out.extend_from_slice(row.as_bytes());
             undecodable
         })

@@ -1,14 +1,20 @@
 //! One JSON object on a line for each record.
 
+use ksift_filter::{Gap, Projection, Projector};
 use ksift_formats::{Body, Decoded, Decoder, Part, write_json_string};
 
 use super::{Found, Render, RowWriter};
 
-pub struct JsonLines;
+/// With a projection, an object `selected` stands in place of key, value and headers.
+#[derive(Default)]
+pub struct JsonLines(pub Option<Projection>);
 
 impl Render for JsonLines {
     fn writer(&self) -> Box<dyn RowWriter + '_> {
-        Box::new(write_record)
+        let mut projector = self.0.as_ref().map(Projection::projector);
+        Box::new(move |found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>| {
+            write_record(found, projector.as_mut(), decoder, out)
+        })
     }
 }
 
@@ -33,7 +39,12 @@ const VALUE: Fields = Fields {
     error: ",\"value_error\":",
 };
 
-fn write_record(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool {
+fn write_record(
+    found: &Found<'_>,
+    projector: Option<&mut Projector>,
+    decoder: &mut Decoder,
+    out: &mut Vec<u8>,
+) -> bool {
     let record = &found.record;
     out.extend_from_slice(b"{\"topic\":");
     write_json_string(record.topic, out);
@@ -43,7 +54,10 @@ fn write_record(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> 
         -1 => out.extend_from_slice(b",\"timestamp\":null"),
         timestamp => write_number(",\"timestamp\":", timestamp, out),
     }
-    let undecodable = write_parts(found, decoder, out);
+    let undecodable = match projector {
+        Some(projector) => write_selected(found, projector, decoder, out),
+        None => write_parts(found, decoder, out),
+    };
     if let Some(label) = found.status.label() {
         write_text(",\"transaction\":", label, out);
     }
@@ -52,6 +66,23 @@ fn write_record(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> 
     }
     out.extend_from_slice(b"}\n");
     undecodable
+}
+
+fn write_selected(
+    found: &Found<'_>,
+    projector: &mut Projector,
+    decoder: &mut Decoder,
+    out: &mut Vec<u8>,
+) -> bool {
+    out.extend_from_slice(b",\"selected\":");
+    let Some(gap) = projector.write_json(&found.record, decoder, out) else { return false };
+    let field = match gap {
+        Gap::Undecodable { part: Part::Key, .. } => KEY.error,
+        Gap::Undecodable { part: Part::Value, .. } => VALUE.error,
+        _ => ",\"selected_error\":",
+    };
+    write_text(field, &gap.to_string(), out);
+    matches!(gap, Gap::Undecodable { .. })
 }
 
 fn write_parts(found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>) -> bool {

@@ -53,9 +53,10 @@ impl Cursor {
 
     /// The query to go on with, if all that `given` says agrees with the cursor's.
     pub fn continued_by(&self, given: Query) -> Result<Query, Error> {
-        // The window is resolved already, so the zone only changes how times are shown.
+        // These change only how records are shown, for the window is resolved already.
         let query = Query {
             zone: given.zone.clone().or_else(|| self.query.zone.clone()),
+            select: given.select.clone().or_else(|| self.query.select.clone()),
             ..self.query.clone()
         };
         match first_difference(&stated(&given), &json!(query)) {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use ksift_filter::{Matcher, Now};
+use ksift_filter::{Matcher, Now, Projection};
 use ksift_formats::Decoders;
 
 pub(crate) use mark::{Leg, Mark, Phase};
@@ -44,6 +44,7 @@ pub(crate) struct Scope {
     pub zone: TimeZone,
     pub decoders: Decoders,
     pub matcher: Arc<Matcher>,
+    pub projection: Option<Projection>,
 }
 
 impl Plan {
@@ -86,11 +87,10 @@ impl Plan {
             cursor.as_ref().map_or_else(|| Timestamp::now().as_millisecond(), |cursor| cursor.now);
         let zone = time::zone(query.zone.as_deref())?;
         let decoders = Decoders::new(query.formats.clone(), &cluster.sources)?;
-        let matcher = Matcher::new(
-            &query.conditions,
-            &decoders,
-            if follow { Now::Moving } else { Now::Fixed(now) },
-        )?;
+        let present = if follow { Now::Moving } else { Now::Fixed(now) };
+        let matcher = Matcher::new(&query.conditions, &decoders, present)?;
+        let projection =
+            query.select.as_deref().map(|select| Projection::new(select, present)).transpose()?;
         let (asked, implied) = (query.offsets.range(), matcher.bounds().offset);
         let offsets =
             asked.start.max(*implied.start())..asked.end.min(implied.end().saturating_add(1));
@@ -105,6 +105,7 @@ impl Plan {
             zone,
             decoders,
             matcher,
+            projection,
         };
 
         let (marks, problems) = if let Some(cursor) = cursor {
@@ -137,6 +138,10 @@ impl Plan {
 
     pub fn matcher(&self) -> &Arc<Matcher> {
         &self.scope.matcher
+    }
+
+    pub fn projection(&self) -> Option<&Projection> {
+        self.scope.projection.as_ref()
     }
 
     /// The topics to be read, in order.

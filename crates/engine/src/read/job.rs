@@ -70,6 +70,9 @@ pub(super) enum Outcome {
     NoRoom {
         batch_bytes: usize,
     },
+    /// A committed fetch found nothing before an open transaction. Compaction may have emptied those
+    /// offsets, which only an uncommitted fetch can show, by bringing the batch that follows them.
+    Peek,
     Redirected(BrokerId),
     Failed(Error),
 }
@@ -175,8 +178,12 @@ impl Response<'_> {
                 batch_bytes: (2 * asked).max(self.largest_batch).min(USUAL_MAX_BATCH_BYTES),
             };
         }
+        let may_peek = self.route.isolation == Isolation::Committed
+            && fetched.stable < fetched.end
+            && (errand.claim.end <= fetched.stable || self.mode.shows_aborted());
         match sent {
             0 if self.throttled => Outcome::Again,
+            0 if may_peek => Outcome::Peek,
             0 => Outcome::Failed(Error::NoData),
             // The batch says that it is longer than all the broker has.
             _ if sent < asked || asked >= MAX_BATCH_BYTES => {

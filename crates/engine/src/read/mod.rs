@@ -145,12 +145,13 @@ impl Reader {
             return;
         }
         let claim = self.mode.direction.offsets(errand.claim.clone());
+        track.peeks = matches!(outcome, Outcome::Peek);
         match outcome {
             Outcome::Read(reading) => {
                 track.learn(&reading);
                 track.fill(claim, reading.pieces);
             }
-            Outcome::Again => track.fill(claim, Vec::new()),
+            Outcome::Again | Outcome::Peek => track.fill(claim, Vec::new()),
             Outcome::NoRoom { batch_bytes } => {
                 track.gauge.batch_bytes = batch_bytes;
                 track.fill(claim, Vec::new());

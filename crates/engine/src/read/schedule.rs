@@ -281,7 +281,7 @@ impl Reader {
     /// past an open transaction.
     fn route(&self, track: &Track, offset: i64) -> Option<Route> {
         let reads_unstable = self.mode.phase == Phase::Pending || self.mode.shows_aborted();
-        let isolation = if reads_unstable && offset >= track.stable {
+        let isolation = if track.peeks || (reads_unstable && offset >= track.stable) {
             Isolation::Uncommitted
         } else {
             Isolation::Committed

@@ -20,6 +20,8 @@ pub(crate) struct Track {
     pub(super) replica: Option<BrokerId>,
     /// Below this offset every transaction is known to have ended. Not mapped.
     pub stable: i64,
+    /// The next fetch is to be uncommitted, whatever its offset.
+    pub(super) peeks: bool,
     /// The log's end, as last heard. Not mapped.
     pub log_end: i64,
     pub health: Health,
@@ -104,6 +106,7 @@ impl Track {
             partition: mark.partition.clone(),
             replica: None,
             stable: mark.stable,
+            peeks: false,
             log_end: mark.horizon,
             health: Health::Sound,
             overdue: None,

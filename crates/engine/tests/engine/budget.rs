@@ -23,7 +23,8 @@ fn filled(partitions: i32, records: i64, value_bytes: usize, batch: usize) -> Sa
 
 fn assert_reads_in_order(kafka: &Sandbox, records: i64) {
     for order in [Order::Oldest, Order::Newest] {
-        let (rows, summary) = page(&connect(kafka), &Query { order, ..all_topics() }, None, Limits::default());
+        let (rows, summary) =
+            page(&connect(kafka), &Query { order, ..all_topics() }, None, Limits::default());
         let mut times: Vec<_> = rows.iter().map(|row| row["timestamp"].as_i64().unwrap()).collect();
         if order == Order::Newest {
             times.reverse();
@@ -48,7 +49,10 @@ fn a_first_page_fetches_little() {
     for order in [Order::Oldest, Order::Newest] {
         let before = kafka.requests().len();
         let (rows, _) = page(&connect(&kafka), &Query { order, ..all_topics() }, None, limit(100));
-        let fetches = kafka.requests()[before..].iter().filter(|request| request.api == ApiKey::Fetch).count();
+        let fetches = kafka.requests()[before..]
+            .iter()
+            .filter(|request| request.api == ApiKey::Fetch)
+            .count();
         assert_eq!((rows.len(), fetches), (100, 1));
     }
 }
@@ -66,7 +70,10 @@ fn a_cancelled_search_continues_exactly_where_its_rows_ended() {
     search.cancel();
     let (rest, summary) = finish(search);
     seen.extend(rest);
-    assert_eq!((summary.stop, summary.progress.tally.matched), (Stop::Cancelled, seen.len() as u64));
+    assert_eq!(
+        (summary.stop, summary.progress.tally.matched),
+        (Stop::Cancelled, seen.len() as u64)
+    );
 
     seen.extend(page(&cluster, &all_topics(), summary.cursor.as_deref(), Limits::default()).0);
     assert_eq!(places(&seen), places(&page(&cluster, &all_topics(), None, Limits::default()).0));
@@ -75,7 +82,9 @@ fn a_cancelled_search_continues_exactly_where_its_rows_ended() {
 #[test]
 fn a_time_out_does_not_wait_for_a_slow_broker() {
     let kafka = filled(1, 10, 10, 10);
-    kafka.on_request(|request| (request.api == ApiKey::Fetch).then_some(Fault::Delay(Duration::from_secs(3600))));
+    kafka.on_request(|request| {
+        (request.api == ApiKey::Fetch).then_some(Fault::Delay(Duration::from_secs(3600)))
+    });
     let limits = Limits { timeout: Some(Duration::from_millis(50)), ..Limits::default() };
     let (rows, summary) = page(&connect(&kafka), &all_topics(), None, limits);
     assert_eq!((rows.len(), summary.stop, summary.progress.remaining), (0, Stop::Timeout, 10));

@@ -36,15 +36,18 @@ pub struct Logs {
 pub fn logs() -> impl Strategy<Value = Logs> {
     let kind = prop_oneof![20 => Just(Kind::Plain), 4 => Just(Kind::Committed), 4 => Just(Kind::Aborted), 4 => Just(Kind::Interleaved), 1 => Just(Kind::Open)];
     let record = (-6..9_i64, prop::bool::weighted(0.3), prop::bool::weighted(0.2));
-    let batch = (kind, select(&Codec::ALL[..]), vec(record, 1..7)).prop_map(|(kind, codec, records)| BatchSpec { kind, codec, records });
+    let batch = (kind, select(&Codec::ALL[..]), vec(record, 1..7))
+        .prop_map(|(kind, codec, records)| BatchSpec { kind, codec, records });
     let partition = (vec(batch, 0..10), prop_oneof![Just(0), 0..5_i64]);
-    (vec(partition, 1..7), any::<bool>(), select(&[1, 400, 1 << 30][..]))
-        .prop_map(|(partitions, times_rise, fetch_bytes)| Logs { partitions, times_rise, fetch_bytes })
+    (vec(partition, 1..7), any::<bool>(), select(&[1, 400, 1 << 30][..])).prop_map(
+        |(partitions, times_rise, fetch_bytes)| Logs { partitions, times_rise, fetch_bytes },
+    )
 }
 
 impl Logs {
     pub fn places(&self) -> impl Iterator<Item = (&'static str, i32)> {
-        (0..self.partitions.len() as i32).map(|place| if place < 4 { ("a", place) } else { ("b", place - 4) })
+        (0..self.partitions.len() as i32)
+            .map(|place| if place < 4 { ("a", place) } else { ("b", place - 4) })
     }
 
     pub fn start(&self) -> Sandbox {
@@ -62,7 +65,9 @@ impl Logs {
                 let records: Vec<_> = (batch.records.iter())
                     .map(|&(step, has_needle, doomed)| {
                         time += if self.times_rise { step.max(0) } else { step };
-                        Record::new(if has_needle { NEEDLE } else { "hay" }).key(if doomed { "old" } else { "new" }).at(time)
+                        Record::new(if has_needle { NEEDLE } else { "hay" })
+                            .key(if doomed { "old" } else { "new" })
+                            .at(time)
                     })
                     .collect();
                 let writer = partition.codec(batch.codec);
@@ -71,7 +76,9 @@ impl Logs {
                     Kind::Committed => writer.begin().append(records).commit(),
                     Kind::Aborted => writer.begin().append(records).abort(),
                     Kind::Open => _ = writer.begin().append(records),
-                    Kind::Interleaved => _ = long.get_or_insert_with(|| writer.begin()).append(records),
+                    Kind::Interleaved => {
+                        _ = long.get_or_insert_with(|| writer.begin()).append(records)
+                    }
                 }
             }
             long.inspect(|transaction| transaction.abort());

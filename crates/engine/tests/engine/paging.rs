@@ -9,21 +9,28 @@ use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
 
-use crate::harness::{Place, RUNTIME, all_topics, connect, finish, limit, page, places, plan, seeded};
+use crate::harness::{
+    Place, RUNTIME, all_topics, connect, finish, limit, page, places, plan, seeded,
+};
 use crate::logs::{Logs, NEEDLE, logs};
 
 fn queries() -> impl Strategy<Value = Query> {
     let window = (weighted(0.3, 1000..1030_i64), weighted(0.3, 1030..1070_i64));
     let offsets = (weighted(0.2, 0..10_i64), weighted(0.2, 10..30_i64));
-    (any::<[bool; 3]>(), window, offsets).prop_map(|([newest, filtered, uncommitted], (from, to), (first, last))| Query {
-        order: if newest { Order::Newest } else { Order::Oldest },
-        conditions: Conditions { text: filtered.then(|| NEEDLE.to_owned()), ..Conditions::default() },
-        isolation: if uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
-        from: from.map(|time| time.to_string()),
-        to: to.map(|time| time.to_string()),
-        offsets: OffsetRange { first, last },
-        ..all_topics()
-    })
+    (any::<[bool; 3]>(), window, offsets).prop_map(
+        |([newest, filtered, uncommitted], (from, to), (first, last))| Query {
+            order: if newest { Order::Newest } else { Order::Oldest },
+            conditions: Conditions {
+                text: filtered.then(|| NEEDLE.to_owned()),
+                ..Conditions::default()
+            },
+            isolation: if uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
+            from: from.map(|time| time.to_string()),
+            to: to.map(|time| time.to_string()),
+            offsets: OffsetRange { first, last },
+            ..all_topics()
+        },
+    )
 }
 
 /// The matches by time, topic, partition and offset, worked out from the logs themselves.
@@ -31,15 +38,23 @@ fn oracle(kafka: &Sandbox, logs: &Logs, query: &Query) -> Vec<Place> {
     let time = |text: &Option<String>| text.as_ref().map(|text| text.parse::<i64>().unwrap());
     let is_wanted = |(offset, record): &(i64, Record)| {
         (query.conditions.text.is_none() || record.value.as_deref() == Some(NEEDLE.as_bytes()))
-            && (time(&query.from).unwrap_or(0)..time(&query.to).unwrap_or(i64::MAX)).contains(&record.timestamp)
-            && (query.offsets.first.unwrap_or(0)..=query.offsets.last.unwrap_or(i64::MAX)).contains(offset)
+            && (time(&query.from).unwrap_or(0)..time(&query.to).unwrap_or(i64::MAX))
+                .contains(&record.timestamp)
+            && (query.offsets.first.unwrap_or(0)..=query.offsets.last.unwrap_or(i64::MAX))
+                .contains(offset)
     };
     let mut wanted = Vec::new();
     for (topic, index) in logs.places() {
         let partition = kafka.topic(topic).partition(index);
-        let records = if query.isolation == Isolation::Committed { partition.committed_records() } else { partition.records() };
+        let records = if query.isolation == Isolation::Committed {
+            partition.committed_records()
+        } else {
+            partition.records()
+        };
         let matches = records.into_iter().filter(is_wanted);
-        wanted.extend(matches.map(|(offset, record)| (record.timestamp, (topic.to_owned(), i64::from(index), offset))));
+        wanted.extend(matches.map(|(offset, record)| {
+            (record.timestamp, (topic.to_owned(), i64::from(index), offset))
+        }));
     }
     wanted.sort();
     wanted.into_iter().map(|(_, place)| place).collect()
@@ -76,7 +91,13 @@ fn in_pages(kafka: &Sandbox, query: &Query, limits: &[Limits]) -> (Vec<Place>, V
 
 fn page_limits() -> impl Strategy<Value = Vec<Limits>> {
     let limits = (0..8_u64, weighted(0.3, 1..20_u64));
-    vec(limits.prop_map(|(matches, scanned)| Limits { scanned: scanned.and_then(NonZeroU64::new), ..limit(matches) }), 1..4)
+    vec(
+        limits.prop_map(|(matches, scanned)| Limits {
+            scanned: scanned.and_then(NonZeroU64::new),
+            ..limit(matches)
+        }),
+        1..4,
+    )
 }
 
 proptest! {
@@ -149,7 +170,8 @@ fn cursors_go_on_into_later_records_partitions_and_topics() {
     let cluster = connect(&kafka);
     kafka.create_topic("a", 1).partition(0).append(["0", "1"]);
     let (_, forwards) = page(&cluster, &all_topics(), None, Limits::default());
-    let (_, backwards) = page(&cluster, &Query { order: Order::Newest, ..all_topics() }, None, Limits::default());
+    let (_, backwards) =
+        page(&cluster, &Query { order: Order::Newest, ..all_topics() }, None, Limits::default());
     assert_eq!(backwards.cursor, None);
 
     kafka.topic("a").add_partitions(1);
@@ -157,8 +179,12 @@ fn cursors_go_on_into_later_records_partitions_and_topics() {
     kafka.topic("a").partition(1).append(["0"]);
     kafka.create_topic("b", 1).partition(0).append(["0"]);
     for cursor in [forwards.cursor, backwards.newer_cursor] {
-        let (rows, _) = page(&cluster, &Query::default(), Some(&cursor.unwrap()), Limits::default());
-        assert_eq!(sorted(places(&rows)), [("a".into(), 0, 2), ("a".into(), 1, 0), ("b".into(), 0, 0)]);
+        let (rows, _) =
+            page(&cluster, &Query::default(), Some(&cursor.unwrap()), Limits::default());
+        assert_eq!(
+            sorted(places(&rows)),
+            [("a".into(), 0, 2), ("a".into(), 1, 0), ("b".into(), 0, 0)]
+        );
     }
 }
 
@@ -167,18 +193,30 @@ fn a_cursor_refuses_another_query_and_any_damage() {
     let kafka = Sandbox::start(1).unwrap();
     let cluster = connect(&kafka);
     kafka.create_topic("a", 1).partition(0).append(["x", "x"]);
-    let with_text = |text: &str| Query { conditions: Conditions { text: Some(text.into()), ..Conditions::default() }, ..all_topics() };
+    let with_text = |text: &str| Query {
+        conditions: Conditions { text: Some(text.into()), ..Conditions::default() },
+        ..all_topics()
+    };
     let cursor = page(&cluster, &with_text("x"), None, limit(1)).1.cursor.unwrap();
     let refusal = |query: Query, cursor: &str| {
-        RUNTIME.block_on(ksift_engine::Plan::search(&cluster, query, Some(cursor))).err().map(|error| error.to_string())
+        RUNTIME
+            .block_on(ksift_engine::Plan::search(&cluster, query, Some(cursor)))
+            .err()
+            .map(|error| error.to_string())
     };
     assert_eq!(refusal(with_text("x"), &cursor), None);
     assert_eq!(refusal(all_topics(), &format!("{}\n{}", &cursor[..20], &cursor[20..])), None);
     assert!(refusal(with_text("y"), &cursor).unwrap().contains("different `text`"));
     for place in 0..cursor.len() - 1 {
         let other = if &cursor[place..=place] == "A" { "_" } else { "A" };
-        for damaged in [cursor[..=place].to_owned(), format!("{}{other}{}", &cursor[..place], &cursor[place + 1..])] {
-            assert!(refusal(Query::default(), &damaged).is_some_and(|error| error.contains("damaged")), "{damaged}");
+        for damaged in [
+            cursor[..=place].to_owned(),
+            format!("{}{other}{}", &cursor[..place], &cursor[place + 1..]),
+        ] {
+            assert!(
+                refusal(Query::default(), &damaged).is_some_and(|error| error.contains("damaged")),
+                "{damaged}"
+            );
         }
     }
 }

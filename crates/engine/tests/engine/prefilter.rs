@@ -10,9 +10,24 @@ use proptest::sample::select;
 
 use crate::harness::{all_topics, connect, finish, places, plan, seeded, start};
 
-const WORDS: &[&str] = &["Köln", "KÖLN", r"K\u00f6ln", r"\u004b", "\u{212a}", "a/b", r"a\/b", "ORD-42", "ord-4", "2", r#"\""#, r"\n", " "];
+const WORDS: &[&str] = &[
+    "Köln",
+    "KÖLN",
+    r"K\u00f6ln",
+    r"\u004b",
+    "\u{212a}",
+    "a/b",
+    r"a\/b",
+    "ORD-42",
+    "ord-4",
+    "2",
+    r#"\""#,
+    r"\n",
+    " ",
+];
 const TEXTS: &[&str] = &["Köln", "köln", "a/b", "ORD-42", "K", "\"", "\n", "42 ", "\u{0}"];
-const REGEXES: &[&str] = &[r"ORD-\d+", "K.ln", "(Köln|a/b)", r"(?i)ord-42?", r"ln\s", r"(?<=ORD)-4"];
+const REGEXES: &[&str] =
+    &[r"ORD-\d+", "K.ln", "(Köln|a/b)", r"(?i)ord-42?", r"ln\s", r"(?<=ORD)-4"];
 
 fn payloads() -> impl Strategy<Value = Vec<u8>> {
     (vec(select(WORDS), 0..4), 0..5_u8).prop_map(|(words, shape)| match (words.concat(), shape) {
@@ -24,20 +39,25 @@ fn payloads() -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn queries() -> impl Strategy<Value = Query> {
-    let search = prop_oneof![select(TEXTS).prop_map(|text| (Some(text), None)), select(REGEXES).prop_map(|regex| (None, Some(regex)))];
+    let search = prop_oneof![
+        select(TEXTS).prop_map(|text| (Some(text), None)),
+        select(REGEXES).prop_map(|regex| (None, Some(regex)))
+    ];
     let format = select(vec![Format::Auto, Format::Auto, Format::String, Format::Json]);
-    (search, any::<[bool; 4]>(), format).prop_map(|((text, regex), [ignore_case, key, headers, newest], format)| Query {
-        conditions: Conditions {
-            text: text.map(str::to_owned),
-            regex: regex.map(str::to_owned),
-            ignore_case,
-            parts: Parts { key, value: true, headers },
-            ..Conditions::default()
+    (search, any::<[bool; 4]>(), format).prop_map(
+        |((text, regex), [ignore_case, key, headers, newest], format)| Query {
+            conditions: Conditions {
+                text: text.map(str::to_owned),
+                regex: regex.map(str::to_owned),
+                ignore_case,
+                parts: Parts { key, value: true, headers },
+                ..Conditions::default()
+            },
+            formats: Formats { key: format.clone(), value: format.clone(), header: format },
+            order: if newest { Order::Newest } else { Order::Oldest },
+            ..all_topics()
         },
-        formats: Formats { key: format.clone(), value: format.clone(), header: format },
-        order: if newest { Order::Newest } else { Order::Oldest },
-        ..all_topics()
-    })
+    )
 }
 
 proptest! {

@@ -98,6 +98,7 @@ pub async fn run(args: GetArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
         }
     };
     summary.problems.iter().for_each(|problem| show::note(&format!("not read: {problem}")));
+    summary.notices.iter().for_each(|notice| show::note(notice));
     if summary.pending_offsets > 0 {
         show::note("the offset lies behind an open transaction; --isolation uncommitted shows it");
     } else if summary.progress.tally.matched == 0 && summary.problems.is_empty() {

@@ -10,6 +10,8 @@ pub enum Error {
     Filter(#[from] ksift_filter::SyntaxError),
     #[error(transparent)]
     Formats(#[from] ksift_formats::SetupError),
+    #[error("cannot work out the key's bytes, which the partitioner needs: {0}")]
+    Key(#[from] ksift_formats::EncodeError),
     #[error("no topic given: name one or more, or choose them by regex or by group")]
     NoTopics,
     #[error("topic `{name}` not found{near}")]

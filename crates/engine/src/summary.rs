@@ -117,6 +117,8 @@ pub struct Summary {
     pub unswept_offsets: u64,
     /// Why the first unanswered record was so.
     pub unanswered_reason: Option<String>,
+    /// Advice on the choice of formats, at most one for each topic.
+    pub notices: Vec<String>,
     /// Continues this search. `None` if nothing is left, nor can be produced later.
     pub cursor: Option<String>,
     /// After reading backwards: reads the records produced since, oldest first.

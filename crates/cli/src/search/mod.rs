@@ -156,6 +156,7 @@ async fn print_events(
                 progress.note("waiting for new records", report);
             }
             Event::Problem(problem) => progress.note(&format!("not read: {problem}"), report),
+            Event::Notice(notice) => progress.note(&notice, report),
             Event::Done(summary) => return Ok(summary),
         }
     }

@@ -81,6 +81,7 @@ impl ReportArgs {
         if let more @ 1.. = summary.problems.len().saturating_sub(shown) {
             caveats.push(format!("not read: {more} more, which --context lists"));
         }
+        caveats.extend(summary.notices.iter().cloned());
         if let Some(reason) = &summary.unanswered_reason {
             caveats.push(format!(
                 "{} may or may not match: {reason}",

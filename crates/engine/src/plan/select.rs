@@ -1,5 +1,6 @@
 //! Which partitions a query means.
 
+use ksift_formats::{Encoder, Part, Target};
 use ksift_kafka::{Partition, Topic};
 
 use super::bounds::Start;
@@ -86,5 +87,14 @@ fn partition_of_key(scope: &Scope, topic: &Topic) -> Result<Option<i32>, Error> 
     let key = scope.query.conditions.key.as_ref();
     let key =
         key.ok_or_else(|| Error::Contradiction("a partitioner needs a key to place".to_owned()))?;
-    Ok(Some(partitioner.partition(key.as_bytes(), topic.partitions.len())))
+    let target = Target {
+        format: scope.query.formats.key.clone(),
+        topic: topic.name.to_string(),
+        part: Part::Key,
+        subject: None,
+        version: None,
+        message_type: None,
+    };
+    let bytes = Encoder::new(&target, &scope.cluster.sources)?.encode(key)?;
+    Ok(Some(partitioner.partition(&bytes, topic.partitions.len())))
 }

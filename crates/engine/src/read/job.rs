@@ -85,6 +85,8 @@ pub(super) struct Reading {
     pub stable: i64,
     pub log_end: i64,
     pub unanswered_reason: Option<String>,
+    /// Advice on the choice of formats.
+    pub notice: Option<String>,
 }
 
 impl Job {
@@ -105,6 +107,7 @@ impl Job {
             mode,
             route,
             throttled: client.is_throttled(route.broker),
+            had_data: false,
             largest_batch: 0,
         };
         let outcomes = UNPACKER.with_borrow_mut(|unpacker| {
@@ -126,7 +129,8 @@ struct Response<'a> {
     mode: &'a Mode,
     route: Route,
     throttled: bool,
-    /// So far. Zero until a partition has had data.
+    /// Both so far.
+    had_data: bool,
     largest_batch: usize,
 }
 
@@ -152,7 +156,8 @@ impl Response<'_> {
         if sifter.has_run_away() {
             return Outcome::Again;
         }
-        let is_first = self.largest_batch == 0;
+        let is_first = !self.had_data;
+        self.had_data |= !fetched.batches.is_empty();
         let is_committed = self.route.isolation == Isolation::Committed;
         let has_more = errand.ask.offset < if is_committed { fetched.stable } else { fetched.end };
         if Batches::new(&fetched.batches).next().is_none() && (has_more || !self.mode.live) {

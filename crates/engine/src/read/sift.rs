@@ -29,6 +29,7 @@ pub(super) struct Sifter<'a> {
     /// No more is to be kept for this partition.
     full: bool,
     run_away: bool,
+    is_first_batch: bool,
 }
 
 /// A record that the prefilter let through.
@@ -71,6 +72,7 @@ impl<'a> Sifter<'a> {
             piece: Piece::at(0),
             full: false,
             run_away: false,
+            is_first_batch: true,
         }
     }
 
@@ -117,7 +119,7 @@ impl<'a> Sifter<'a> {
         let mut entries = entries.peekable();
         let Some(first) = entries.peek() else { return };
         self.piece = Piece::at(self.mode.direction.offsets(first.offsets.clone()).start);
-        self.full = false;
+        (self.full, self.is_first_batch) = (false, true);
         for Entry { offsets, content } in entries {
             let end = self.mode.direction.offsets(offsets.clone()).end;
             let read = match content {
@@ -172,6 +174,9 @@ impl<'a> Sifter<'a> {
 
         let records = unpacker.records(batch)?;
         let topic = &*errand.ask.partition.topic;
+        if mem::take(&mut self.is_first_batch) {
+            self.check_framing(errand, records.clone());
+        }
         let mut screen = self.session.screen(topic, records.bytes());
         if can_skip && screen.rules_out_all() {
             self.piece.rest.tally.scanned += u64::from(records.left());
@@ -219,6 +224,16 @@ impl<'a> Sifter<'a> {
         Ok(())
     }
 
+    /// A wrong choice of format can make a search match nothing, so the prefilter has no say here.
+    fn check_framing(&mut self, errand: &Errand, mut records: batch::Records<'_>) {
+        let Some(Ok(record)) = records.next() else { return };
+        let headers: Vec<_> =
+            record.headers().flatten().map(|(name, value)| Header { name, value }).collect();
+        let first = Candidate { record, ordinal: 0, headers: 0..headers.len(), ruled_out: false };
+        self.reading.notice =
+            self.mode.scope.decoders.framing_notice(&first.record(&errand.ask.partition, &headers));
+    }
+
     /// Tests what is left of a batch that had `scanned` records, in the order of reading.
     fn candidates(
         &mut self,
@@ -234,6 +249,12 @@ impl<'a> Sifter<'a> {
         }
         let tests = !self.mode.scope.matcher.matches_everything();
         let partition = &errand.ask.partition;
+        if self.decoder.wants_batches() {
+            let wanted = candidates.iter().filter(|candidate| !candidate.ruled_out);
+            let records: Vec<_> =
+                wanted.map(|candidate| candidate.record(partition, headers)).collect();
+            self.decoder.prepare(&records);
+        }
         let mut passed = 0;
         for candidate in &candidates {
             let ordinal = if direction == Direction::Forwards {

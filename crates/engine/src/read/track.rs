@@ -63,6 +63,7 @@ pub(crate) struct Settled {
     /// Their offsets are not mapped.
     pub losses: Vec<(Range<i64>, Loss)>,
     pub unanswered_reason: Option<String>,
+    pub notice: Option<String>,
 }
 
 enum Span {
@@ -207,6 +208,9 @@ impl Track {
         self.stable = self.stable.max(reading.stable);
         self.log_end = self.log_end.max(reading.log_end);
         self.gauge.learn(&reading.sample);
+        if self.settled.notice.is_none() {
+            self.settled.notice.clone_from(&reading.notice);
+        }
         if self.settled.unanswered_reason.is_none() {
             self.settled.unanswered_reason.clone_from(&reading.unanswered_reason);
         }

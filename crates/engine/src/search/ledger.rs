@@ -1,14 +1,16 @@
 //! The account of one run, over all its phases: what was read, what is left, what was lost.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ksift_kafka::Error;
 use tokio::time::Instant;
 
 use crate::plan::{Leg, Mark, Phase, Scope};
 use crate::read::{Health, Reader, Track, is_topic_gone};
-use crate::{Coverage, Problem, Progress, Stop, Summary, Tally};
+use crate::{Coverage, Event, Problem, Progress, Stop, Summary, Tally};
 
 pub(super) struct Ledger {
     marks: Vec<Mark>,
@@ -20,6 +22,8 @@ pub(super) struct Ledger {
     pending_offsets: u64,
     pending: Tally,
     unanswered_reason: Option<String>,
+    /// By topic.
+    notices: BTreeMap<Arc<str>, String>,
     bytes: u64,
     started: Instant,
 }
@@ -44,6 +48,7 @@ impl Ledger {
             has_fatal_loss: false,
             pending: Tally::default(),
             unanswered_reason: None,
+            notices: BTreeMap::new(),
             bytes: 0,
             started: Instant::now(),
         }
@@ -87,8 +92,8 @@ impl Ledger {
         self.has_fatal_loss
     }
 
-    /// Takes over what the reader has settled, and gives the problems that are new.
-    pub fn update(&mut self, reader: &mut Reader) -> Vec<Problem> {
+    /// Takes over what the reader has settled, and gives the problems and notices that are new.
+    pub fn update(&mut self, reader: &mut Reader) -> Vec<Event> {
         let (phase, is_live) = (reader.mode().phase, reader.mode().live);
         self.bytes += mem::take(&mut reader.bytes);
         let mut news = Vec::new();
@@ -97,7 +102,15 @@ impl Ledger {
         {
             move_mark(mark, track, phase, is_live);
             let settled = mem::take(&mut track.settled);
-            self.unanswered_reason = self.unanswered_reason.take().or(settled.unanswered_reason);
+            if let (None, Some(reason)) = (&self.unanswered_reason, settled.unanswered_reason) {
+                news.push(Event::Notice(format!("some records may or may not match: {reason}")));
+                self.unanswered_reason = Some(reason);
+            }
+            let topic = &mark.partition.topic;
+            if let Some(notice) = settled.notice.filter(|_| !self.notices.contains_key(topic)) {
+                news.push(Event::Notice(notice.clone()));
+                self.notices.insert(topic.clone(), notice);
+            }
             if phase == Phase::Pending {
                 self.pending += settled.tally;
             } else {
@@ -109,7 +122,7 @@ impl Ledger {
                 account.lost += offsets.end.abs_diff(offsets.start);
                 self.has_fatal_loss |= loss.fatal;
                 let problem = mark.problem(Some(offsets), loss.reason);
-                news.push(problem.clone());
+                news.push(Event::Problem(problem.clone()));
                 add_problem(&mut self.problems, problem);
             }
             let failure = match &track.health {
@@ -117,7 +130,7 @@ impl Ledger {
                 _ => track.overdue.clone(),
             };
             let was_sound = mem::replace(&mut account.failure, failure).is_none();
-            news.extend(account.problem(mark, is_live).filter(|_| was_sound));
+            news.extend(account.problem(mark, is_live).filter(|_| was_sound).map(Event::Problem));
         }
         news
     }
@@ -188,6 +201,7 @@ impl Ledger {
                 .unanswered_reason
                 .clone()
                 .filter(|_| progress.tally.unanswered > 0),
+            notices: self.notices.values().cloned().collect(),
             cursor: has_more.then(|| scope.cursor(&kept)),
             newer_cursor: has_newer.then(|| scope.newer_cursor(&kept)),
             progress,

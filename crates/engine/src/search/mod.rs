@@ -36,6 +36,8 @@ pub enum Event {
     Live,
     /// A tail could not read something. A search names its problems in the summary alone.
     Problem(Problem),
+    /// Something else that a tail's user should hear of before the summary.
+    Notice(String),
     /// The last event.
     Done(Box<Summary>),
 }
@@ -216,7 +218,7 @@ impl Search {
     fn update_ledger(&mut self) {
         let news = self.ledger.update(&mut self.reader);
         if self.scope.follow {
-            self.queue.extend(news.into_iter().map(Event::Problem));
+            self.queue.extend(news);
         }
     }
 

@@ -52,6 +52,8 @@ pub struct ClusterBuilder {
     settings: BTreeMap<String, String>,
     format_arguments: Vec<String>,
     logs_requests: bool,
+    advertised: BTreeMap<String, String>,
+    jvm_options: Vec<String>,
 }
 
 impl Default for ClusterBuilder {
@@ -66,6 +68,8 @@ impl Default for ClusterBuilder {
             settings: BTreeMap::new(),
             format_arguments: Vec::new(),
             logs_requests: false,
+            advertised: BTreeMap::new(),
+            jvm_options: Vec::new(),
         }
     }
 }
@@ -98,6 +102,17 @@ impl ClusterBuilder {
     /// Adds a listener with a security protocol, such as `SASL_SSL`, on a free port of each broker.
     pub fn listener(mut self, name: &str, protocol: &str) -> Self {
         self.protocols.insert(name.to_owned(), protocol.to_owned());
+        self
+    }
+
+    /// Has a listener advertise `HOST:PORT`, or `HOST` with its own port, in place of its address.
+    pub fn advertise(mut self, listener: &str, address: &str) -> Self {
+        self.advertised.insert(listener.to_owned(), address.to_owned());
+        self
+    }
+
+    pub fn jvm_option(mut self, option: &str) -> Self {
+        self.jvm_options.push(option.to_owned());
         self
     }
 
@@ -173,6 +188,11 @@ impl ClusterBuilder {
         let own = &ports[id - 1];
         let url = |(name, port): (&String, &Port)| format!("{name}://127.0.0.1:{}", port.number);
         let advertised = own.iter().filter(|(name, _)| *name != CONTROLLER);
+        let advertised = advertised.map(|(name, port)| match self.advertised.get(name) {
+            Some(address) if address.contains(':') => format!("{name}://{address}"),
+            Some(host) => format!("{name}://{host}:{}", port.number),
+            None => url((name, port)),
+        });
         let protocols = self.protocols.iter().map(|(name, p)| format!("{name}:{p}"));
         let voters = (1..).zip(ports);
         let voters = voters.map(|(id, p)| format!("{id}@127.0.0.1:{}", p[CONTROLLER].number));
@@ -183,7 +203,7 @@ impl ClusterBuilder {
             ("node.id", id.to_string()),
             ("log.dirs", folder.join("data").display().to_string()),
             ("listeners", commas(own.iter().map(url))),
-            ("advertised.listeners", commas(advertised.map(url))),
+            ("advertised.listeners", commas(advertised)),
             ("listener.security.protocol.map", commas(protocols)),
             ("controller.quorum.voters", commas(voters)),
             ("offsets.topic.replication.factor", replicas.clone()),
@@ -208,6 +228,7 @@ impl ClusterBuilder {
         java.arg("-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info")
             .arg("-Dorg.slf4j.simpleLogger.showDateTime=true")
             .arg(format!("-Dksift.tethered={tethered}"))
+            .args(&self.jvm_options)
             .arg("Broker")
             .arg(properties)
             .args(["--cluster-id", CLUSTER_ID])

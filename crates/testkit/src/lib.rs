@@ -4,15 +4,27 @@
 //! starts brokers from those jars, on loopback, and gives a [`Cluster`], whose brokers end when it
 //! is dropped or its process dies. Most tests need no cluster of their own: they use topics of their
 //! own on the broker at [`shared_bootstrap`], which `cargo xtask test` starts.
+//!
+//! For secured listeners there are [`Certificates`], a [`TokenEndpoint`] and a Kerberos [`Realm`].
 
 mod broker;
 mod builder;
+mod certificates;
 mod cluster;
+mod delay;
+mod kerberos;
 mod port;
+mod secure;
+mod tokens;
 pub mod tools;
 
 pub use builder::ClusterBuilder;
+pub use certificates::Certificates;
 pub use cluster::Cluster;
+pub use delay::DelayLine;
+pub use kerberos::Realm;
+pub use secure::Sasl;
+pub use tokens::TokenEndpoint;
 
 /// The release of Apache Kafka that runs unless a test asks for another.
 pub const KAFKA_VERSION: &str = "4.4.0";

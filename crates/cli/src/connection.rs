@@ -1,21 +1,46 @@
 //! The flags that say which cluster is meant.
 
-use anyhow::Context;
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::ensure;
 use clap::Args;
+use ksift_config::{Profile, Properties, Store};
 use ksift_engine::Cluster;
-use ksift_formats::Sources;
-use ksift_kafka::Settings;
 use ksift_sandbox::demo::{self, Demo};
+
+const BOOTSTRAP: &str = "bootstrap.servers";
+const REGISTRY: &str = "schema.registry.url";
 
 #[derive(Args)]
 #[command(next_help_heading = "Connection")]
 pub struct ConnectionArgs {
-    /// Brokers to start from
-    #[arg(short, long, global = true, env = "KSIFT_BOOTSTRAP", value_name = "HOST:PORT,...")]
+    /// Brokers to start from [env: KSIFT_BOOTSTRAP]
+    #[arg(short, long, global = true, value_name = "HOST:PORT,...")]
     bootstrap: Option<String>,
 
+    /// The Schema Registry [env: KSIFT_REGISTRY]
+    #[arg(short, long, global = true, value_name = "URL")]
+    registry: Option<String>,
+
+    /// A client.properties file, of Java's or of librdkafka's
+    #[arg(short = 'F', long, global = true, value_name = "FILE")]
+    properties: Option<PathBuf>,
+
+    /// One setting, such as security.protocol=SSL; repeatable
+    #[arg(short = 'X', global = true, value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+
+    /// Reach a broker at another address, as through a tunnel: kafka-1:9092=localhost:19092
+    #[arg(long, global = true, value_name = "FROM=TO")]
+    rewrite: Vec<String>,
+
+    /// A cluster saved with `ksift cluster add`
+    #[arg(long, global = true, value_name = "NAME")]
+    cluster: Option<String>,
+
     /// Use the built-in sample cluster
-    #[arg(long, global = true)]
+    #[arg(long, global = true, conflicts_with_all = ["cluster", "properties"])]
     demo: bool,
 }
 
@@ -27,16 +52,64 @@ pub struct Connection {
 
 impl ConnectionArgs {
     pub fn open(&self) -> anyhow::Result<Connection> {
+        let (profile, demo) = self.profile(None)?;
+        Ok(Connection { cluster: profile.set_up()?.into_cluster(), _demo: demo })
+    }
+
+    /// Each of these overrides those before it: the saved cluster or else the environment, the
+    /// properties file, `-X`, and the other flags. `saved` stands in for `--cluster`.
+    pub fn profile(&self, saved: Option<&str>) -> anyhow::Result<(Profile, Option<Demo>)> {
+        self.refuse_lost_settings()?;
+        let saved = saved.or(self.cluster.as_deref());
+        let mut profile = match saved {
+            Some(name) => Store::of_user()?.get(name)?,
+            None => Profile::default(),
+        };
+        let properties = &mut profile.properties;
+        if let Some(path) = &self.properties {
+            properties.override_with(Properties::read(path)?);
+        }
+        self.settings.iter().try_for_each(|setting| properties.set_pair(setting))?;
+
+        // The variables describe one cluster, whose registry would misread another's records.
+        if saved.is_none() && !self.demo {
+            for (name, variable) in [(BOOTSTRAP, "KSIFT_BOOTSTRAP"), (REGISTRY, "KSIFT_REGISTRY")] {
+                if let Some(text) =
+                    env::var(variable).ok().filter(|text| !text.is_empty() && !properties.has(name))
+                {
+                    properties.set(name, &text);
+                }
+            }
+        }
         let demo = self.demo.then(|| demo::start(demo::Ports::default())).transpose()?;
-        let bootstrap = demo
-            .as_ref()
-            .map(|demo| demo.kafka.bootstrap().to_owned())
-            .or_else(|| self.bootstrap.clone());
-        let bootstrap = bootstrap
-            .context("no cluster given: pass -b HOST:PORT, set KSIFT_BOOTSTRAP, or try --demo")?;
-        Ok(Connection {
-            cluster: Cluster::new(Settings::new(&bootstrap)?, Sources::default()),
-            _demo: demo,
-        })
+        let flags = [
+            (
+                BOOTSTRAP,
+                demo.as_ref()
+                    .map(|demo| demo.kafka.bootstrap().to_owned())
+                    .or(self.bootstrap.clone()),
+            ),
+            (REGISTRY, self.registry.clone()),
+            ("ksift.rewrite", (!self.rewrite.is_empty()).then(|| self.rewrite.join(","))),
+        ];
+        for (name, text) in flags {
+            text.inspect(|text| properties.set(name, text));
+        }
+        Ok((profile, demo))
+    }
+
+    /// clap drops a `-X` before the command's name if another follows it. It may be the one that
+    /// asks for TLS.
+    fn refuse_lost_settings(&self) -> anyhow::Result<()> {
+        let words: Vec<_> =
+            env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let given = words
+            .iter()
+            .filter(|word| *word == "-X" || word.starts_with("-X") && word.contains('='));
+        ensure!(
+            self.settings.is_empty() || given.count() <= self.settings.len(),
+            "put every -X after the command's name"
+        );
+        Ok(())
     }
 }

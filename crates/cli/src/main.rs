@@ -3,6 +3,7 @@
 //! Each subcommand is a module with its arguments and a `run`. They turn arguments into a query
 //! for the engine, and [`show`] what comes back. Standard output carries data only.
 
+mod cluster;
 mod connection;
 mod demo;
 mod exit;
@@ -48,6 +49,7 @@ enum Command {
     Get(get::GetArgs),
     Topics(topics::TopicsArgs),
     Groups(groups::GroupsArgs),
+    Cluster(cluster::ClusterArgs),
     Demo(demo::DemoArgs),
 }
 
@@ -74,6 +76,7 @@ fn run(Cli { command, connection }: Cli) -> anyhow::Result<Exit> {
             Command::Get(args) => get::run(args, &connection.open()?.cluster).await,
             Command::Topics(args) => topics::run(args, &connection.open()?.cluster).await,
             Command::Groups(args) => groups::run(args, &connection.open()?.cluster).await,
+            Command::Cluster(args) => cluster::run(args, &connection).await,
             Command::Demo(args) => demo::run(&args).await,
         }
     });

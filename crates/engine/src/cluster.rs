@@ -13,15 +13,25 @@ pub struct Cluster {
     pub(crate) client: Client,
     pub(crate) sources: Sources,
     pub(crate) pace: Option<Pace>,
+    read_only: bool,
 }
 
 impl Cluster {
     pub fn new(settings: Settings, sources: Sources) -> Self {
-        Self { client: Client::new(settings), sources, pace: None }
+        Self { client: Client::new(settings), sources, pace: None, read_only: false }
     }
 
     pub fn client(&self) -> &Client {
         &self.client
+    }
+
+    pub fn with_read_only(self, read_only: bool) -> Self {
+        Self { read_only, ..self }
+    }
+
+    /// Whatever writes to the cluster must refuse if so.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
     }
 
     /// Caps what all queries on this cluster fetch together.

@@ -6,7 +6,7 @@ use ksift_formats::{Decoder, Decoders, Record};
 
 use crate::key::ExactKey;
 use crate::kjq::Filter;
-use crate::prefilter::{Prefilter, Requirement};
+use crate::prefilter::{Clause, Prefilter, Requirement};
 use crate::search::Search;
 use crate::{Bounds, Conditions, MissingPath, Now, Parts, Poison, Session, SyntaxError};
 
@@ -32,7 +32,14 @@ impl Matcher {
         let (mut searches, mut requirements) = (Vec::new(), Vec::new());
         for compiled in text.chain(regex) {
             let (search, clauses) = compiled?;
-            requirements.extend(clauses.into_iter().map(|clause| Requirement { clause, parts }));
+            let sees_written_escapes = search.sees_written_escapes;
+            let pieces: Vec<_> = clauses.iter().flat_map(Clause::between_quotes).collect();
+            let clauses = clauses.into_iter().chain(pieces);
+            requirements.extend(clauses.map(|clause| Requirement {
+                clause,
+                parts,
+                sees_written_escapes,
+            }));
             searches.push(search);
         }
         let filter =
@@ -47,10 +54,13 @@ impl Matcher {
 
     /// True when records need not be tested at all.
     pub fn matches_everything(&self) -> bool {
-        self.key.is_none()
-            && self.searches.is_empty()
-            && self.filter.is_none()
-            && self.poison == Poison::Retain
+        self.filter.is_none() && self.has_only_filter()
+    }
+
+    /// Whether there is no condition, but perhaps for a filter.
+    #[inline]
+    pub(crate) fn has_only_filter(&self) -> bool {
+        self.key.is_none() && self.searches.is_empty() && self.poison == Poison::Retain
     }
 
     /// The same matcher, with screens that rule out nothing.

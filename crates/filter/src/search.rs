@@ -17,7 +17,7 @@ pub(crate) struct Search {
     /// Whether to look at the escapes that ksift itself writes when it shows Avro and the like as
     /// JSON. Text with a backslash was probably copied from there; other text should not find the
     /// `n` of a `\n` that the record never held.
-    sees_written_escapes: bool,
+    pub sees_written_escapes: bool,
 }
 
 #[derive(Clone)]

@@ -47,6 +47,19 @@ impl<'m> Session<'m> {
 
     /// A record that plainly fails one condition is not unanswered, whatever became of the others.
     pub fn test(&mut self, record: &Record<'_>, decoder: &mut Decoder) -> Verdict {
+        if let Some(filter) = self.filter.as_ref().filter(|_| self.matcher.has_only_filter()) {
+            self.arena.reset();
+            let mut undecodable = false;
+            return match filter.test(record, decoder, &self.arena, &mut undecodable) {
+                Ok(matched) => Verdict { matched, undecodable, unanswered: None },
+                Err(doubt) => Verdict { matched: false, undecodable, unanswered: Some(doubt) },
+            };
+        }
+        self.test_each_condition(record, decoder)
+    }
+
+    #[inline(never)]
+    fn test_each_condition(&mut self, record: &Record<'_>, decoder: &mut Decoder) -> Verdict {
         let mut trial = Trial { record, decoder, undecodable: false, doubt: None };
         let possible = self.may_match(&mut trial);
         let unanswered = trial.doubt.filter(|_| possible);

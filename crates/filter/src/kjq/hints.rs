@@ -45,10 +45,10 @@ impl Filter {
             let mut evaluator = Evaluator::new(&everything, sample, decoder, &arena);
             for root in Root::ALL {
                 let Ok(value) = evaluator.part(root) else { continue };
-                list_paths(&value, Path::new(root), &mut known);
+                list_paths(value, Path::new(root), &mut known);
                 let paths = self.reads.paths.iter().zip(&mut steps_found);
                 for (path, most) in paths.filter(|(path, _)| path.root == root) {
-                    *most = Some(count_steps(&value, &path.steps)).max(*most);
+                    *most = Some(count_steps(value, &path.steps)).max(*most);
                 }
             }
         }

@@ -36,7 +36,11 @@ impl Filter {
 
     pub fn requirements(&self) -> impl Iterator<Item = Requirement> {
         let parts = self.reads.parts();
-        analyse::required(&self.test).into_iter().map(move |clause| Requirement { clause, parts })
+        analyse::required(&self.test).into_iter().map(move |clause| Requirement {
+            clause,
+            parts,
+            sees_written_escapes: false,
+        })
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -1,5 +1,7 @@
 //! What a match must contain.
 
+use crate::path::Path;
+
 /// Longer runs are split, which bounds the work of building and tuning a search.
 const MAX_LENGTH: usize = 64;
 
@@ -8,6 +10,8 @@ const MAX_LENGTH: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Literal {
     places: Vec<Vec<char>>,
+    /// The text that holds it, if a filter says.
+    path: Option<Path>,
 }
 
 impl Literal {
@@ -36,6 +40,10 @@ impl Literal {
 
     pub fn places(&self) -> &[Vec<char>] {
         &self.places
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_ref()
     }
 
     /// Whether the literal lies in `bytes` with its place number `place` starting at `at`.
@@ -88,6 +96,29 @@ impl Clause {
             literals.extend(rarest.literals);
         }
         (!literals.is_empty()).then_some(Self { literals })
+    }
+
+    /// Says where the literals lie, for those that do not know yet.
+    pub fn at(mut self, path: &Path) -> Self {
+        for literal in &mut self.literals {
+            literal.path.get_or_insert_with(|| path.clone());
+        }
+        self
+    }
+
+    /// The clauses implied by a lone literal with quotes in it. Of `"id":"A-7"`, an Avro record
+    /// holds only the `A-7`.
+    pub fn between_quotes(&self) -> Vec<Self> {
+        let is_quote = |allowed: &Vec<char>| allowed.contains(&'"');
+        match self.literals.as_slice() {
+            [Literal { places, path: None }] if places.iter().any(is_quote) => {
+                let pieces = places.split(is_quote).filter(|piece| piece.len() > 1);
+                pieces
+                    .filter_map(|piece| Self::of(Literal { places: piece.to_vec(), path: None }))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     pub fn literals(&self) -> &[Literal] {

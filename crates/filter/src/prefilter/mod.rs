@@ -6,8 +6,10 @@
 //! that a condition accepts. Decoded text is not always in the bytes, so a record is ruled out by
 //! a requirement only when all of this is known:
 //!
-//! 1. Every payload that the condition reads is plain: its text is its own bytes, and it needs no
-//!    schema, so the condition cannot go unanswered for want of one. No header names a schema.
+//! 1. Every payload that the condition reads is either plain, its text being its own bytes, or has a
+//!    schema that is loaded and by which the literals can come only from stored strings, never from
+//!    a field name, symbol or number. Either way the condition cannot go unanswered for want of a
+//!    schema. No header names another schema.
 //! 2. No literal occurs in the record's bytes, in any of its spellings.
 //! 3. No JSON escape in those bytes spells a character of a literal. An occurrence that appears only
 //!    once escapes are resolved has at least one character that came from an escape.
@@ -19,6 +21,7 @@
 mod finder;
 mod literal;
 mod scanner;
+mod schemas;
 mod screen;
 
 use std::sync::{Mutex, OnceLock};
@@ -26,7 +29,8 @@ use std::sync::{Mutex, OnceLock};
 use ksift_formats::{Decoders, Format};
 
 pub(crate) use self::literal::{Clause, Literal};
-use self::scanner::{EscapeScanner, LiteralScanner};
+use self::scanner::{EscapeScanner, LiteralScanner, count_hits};
+use self::schemas::{Schemas, Usable};
 pub use self::screen::Screen;
 use crate::Parts;
 use crate::key::ExactKey;
@@ -34,19 +38,23 @@ use crate::key::ExactKey;
 /// How many of the first bytes read are used to tune the searches.
 const SAMPLE_SIZE: usize = 16 * 1024;
 /// How many requirements are tried on the sample, and how many of those are then used.
-const MAX_CANDIDATES: usize = 8;
-const MAX_SIEVES: usize = 3;
+const MAX_CANDIDATES: usize = Usable::BITS as usize;
+const MAX_SIEVES: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Requirement {
     pub clause: Clause,
     /// Every part that the condition reads.
     pub parts: Parts,
+    /// Whether the condition also looks at escapes that a decoder wrote, which no payload holds.
+    pub sees_written_escapes: bool,
 }
 
 /// The searches for one requirement.
 struct Sieve {
-    requirement: Requirement,
+    /// Which requirement it is.
+    bit: Usable,
+    parts: Parts,
     literals: LiteralScanner,
     escapes: EscapeScanner,
     /// Whether the chosen formats make every payload that the condition reads plain.
@@ -61,6 +69,7 @@ pub(crate) struct Prefilter {
     untuned: Vec<Sieve>,
     tuned: OnceLock<Vec<Sieve>>,
     sample: Mutex<Vec<u8>>,
+    schemas: Schemas,
 }
 
 impl Prefilter {
@@ -82,6 +91,7 @@ impl Prefilter {
             tuned: if requirements.is_empty() { Vec::new().into() } else { OnceLock::new() },
             requirements,
             sample: Mutex::default(),
+            schemas: Schemas::default(),
         }
     }
 
@@ -110,21 +120,19 @@ impl Prefilter {
 /// Sieves for the requirements that are met least often in `sample`, the rarest first.
 fn sieves(requirements: &[Requirement], decoders: &Decoders, sample: &[u8]) -> Vec<Sieve> {
     let formats = decoders.formats();
-    let build = |requirement: &Requirement| {
+    let build = |(index, requirement): (usize, &Requirement)| {
         let Parts { key, value, .. } = requirement.parts;
         Some(Sieve {
             literals: LiteralScanner::new(&requirement.clause, sample)?,
             escapes: EscapeScanner::new(&requirement.clause, sample)?,
             always_applies: (!key || is_always_plain(&formats.key))
                 && (!value || is_always_plain(&formats.value)),
-            requirement: requirement.clone(),
+            bit: 1 << index,
+            parts: requirement.parts,
         })
     };
-    let mut sieves: Vec<Sieve> = requirements.iter().filter_map(build).collect();
-    sieves.sort_by_cached_key(|sieve| {
-        let find = |from| sieve.literals.find(sample, from);
-        std::iter::successors(find(0), |at| find(at + 1)).count()
-    });
+    let mut sieves: Vec<Sieve> = requirements.iter().enumerate().filter_map(build).collect();
+    sieves.sort_by_cached_key(|sieve| count_hits(|from| sieve.literals.find(sample, from)));
     sieves.truncate(MAX_SIEVES);
     sieves
 }

@@ -15,6 +15,8 @@ const FINGERPRINT: usize = 4;
 const MAX_TUNED_LITERALS: usize = 32;
 /// Rough nanoseconds: for a pass over the sample with one needle, with several, and for each stop.
 const COSTS: (f64, f64, f64) = (200.0, 800.0, 15.0);
+/// A search that stops more often than this in the sample is slower than testing every record.
+const MAX_STOPS: usize = SAMPLE_SIZE / 48;
 /// With more backslashes than this in the sample, stopping at each costs more than a finer search.
 const FEW_BACKSLASHES: usize = 12;
 
@@ -27,6 +29,7 @@ pub(super) struct LiteralScanner {
 }
 
 impl LiteralScanner {
+    /// `None` if the search would not pay, as for `\d{16}` where digits are everywhere.
     pub fn new(clause: &Clause, sample: &[u8]) -> Option<Self> {
         let count = clause.literals().len();
         let mut needles = Vec::new();
@@ -36,7 +39,9 @@ impl LiteralScanner {
             needles.extend(spellings(&literal.places()[window.clone()]));
             literals.push((literal.clone(), window.start));
         }
-        Some(Self { finder: Finder::new(needles, sample)?, literals })
+        let finder = Finder::new(needles, sample)?;
+        (count_hits(|from| finder.find(sample, from)) <= MAX_STOPS)
+            .then_some(Self { finder, literals })
     }
 
     /// A place within the first literal whose window starts at or after `from`.
@@ -133,6 +138,10 @@ impl EscapeScanner {
 fn long_escape_opening(character: char) -> Vec<u8> {
     let digits = format!("{:04x}", character.encode_utf16(&mut [0; 2])[0]);
     br"\u".iter().copied().chain(digits.bytes().take(2).take_while(u8::is_ascii_digit)).collect()
+}
+
+pub(super) fn count_hits(find_from: impl Fn(usize) -> Option<usize>) -> usize {
+    std::iter::successors(find_from(0), |at| find_from(at + 1)).count()
 }
 
 #[inline]

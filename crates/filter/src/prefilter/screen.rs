@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ksift_formats::{Part, Plain, SCHEMA_HEADER_MARKS};
 
+use super::schemas::{RecentSchemas, Usable};
 use super::{MAX_SIEVES, Prefilter, Sieve};
 
 /// Says which records of one batch need no test.
@@ -14,8 +15,11 @@ pub struct Screen<'b> {
     prefilter: &'b Prefilter,
     sieves: &'b [Sieve],
     records: &'b [u8],
-    plain_key: &'b Plain,
-    plain_value: &'b Plain,
+    /// Whether there is nothing to look for.
+    is_idle: bool,
+    topic: &'b str,
+    key: Payloads<'b>,
+    value: Payloads<'b>,
     hits: [NextHits; MAX_SIEVES],
 }
 
@@ -48,15 +52,20 @@ impl NextHits {
 
 impl<'b> Screen<'b> {
     #[inline]
-    pub(crate) fn new(prefilter: &'b Prefilter, _topic: &'b str, records: &'b [u8]) -> Self {
+    pub(crate) fn new(prefilter: &'b Prefilter, topic: &'b str, records: &'b [u8]) -> Self {
         let sieves = prefilter.sieves_for(records);
         let mut hits = [NextHits::default(); MAX_SIEVES];
         if let Some(first) = sieves.first() {
             hits[0].advance(first, records, 0);
         }
-        let [plain_key, plain_value] =
-            [Part::Key, Part::Value].map(|part| prefilter.decoders.plain(part));
-        Self { prefilter, sieves, records, plain_key, plain_value, hits }
+        let payloads = |part| Payloads {
+            part,
+            plain: prefilter.decoders.plain(part),
+            recent: RecentSchemas::default(),
+        };
+        let (key, value) = (payloads(Part::Key), payloads(Part::Value));
+        let is_idle = sieves.is_empty() && prefilter.key.is_none();
+        Self { prefilter, sieves, records, is_idle, topic, key, value, hits }
     }
 
     /// True when no record of the batch can match. Ask before any call of [`Screen::rules_out`].
@@ -76,33 +85,52 @@ impl<'b> Screen<'b> {
         key: Option<&[u8]>,
         value: Option<&[u8]>,
     ) -> bool {
-        let key_is_plain = key.is_none_or(|key| self.plain_key.holds(key));
-        let value_is_plain = value.is_none_or(|value| self.plain_value.holds(value));
-        let lacks_first = self.hits[0].lie_beyond(span.end) && key_is_plain && value_is_plain;
-        (lacks_first || self.fails_any(span.clone(), key, key_is_plain, value_is_plain))
+        if self.is_idle {
+            return false;
+        }
+        let lacks_first = self.hits[0].lie_beyond(span.end)
+            && key.is_none_or(|key| self.key.plain.holds(key))
+            && value.is_none_or(|value| self.value.plain.holds(value));
+        (lacks_first || self.fails_any(span.clone(), key, value))
             && !names_schema(after(value, &self.records[span]))
     }
 
-    fn fails_any(
-        &mut self,
-        span: Range<usize>,
-        key: Option<&[u8]>,
-        key_is_plain: bool,
-        value_is_plain: bool,
-    ) -> bool {
-        if let Some(wanted) = &self.prefilter.key
-            && key_is_plain
-            && !key.is_some_and(|key| wanted.may_match_plain(key))
+    #[inline(never)]
+    fn fails_any(&mut self, span: Range<usize>, key: Option<&[u8]>, value: Option<&[u8]>) -> bool {
+        let Self { prefilter, topic, records, .. } = *self;
+        if let Some(wanted) = &prefilter.key
+            && key.is_none_or(|key| self.key.plain.holds(key) && !wanted.may_match_plain(key))
         {
             return true;
         }
         self.sieves.iter().zip(&mut self.hits).any(|(sieve, hits)| {
-            let parts = sieve.requirement.parts;
-            (key_is_plain || !parts.key) && (value_is_plain || !parts.value) && {
-                hits.advance(sieve, self.records, span.start);
-                hits.lie_beyond(span.end)
-            }
+            (!sieve.parts.key || self.key.usable(key, prefilter, topic) & sieve.bit != 0)
+                && (!sieve.parts.value
+                    || self.value.usable(value, prefilter, topic) & sieve.bit != 0)
+                && {
+                    hits.advance(sieve, records, span.start);
+                    hits.lie_beyond(span.end)
+                }
         })
+    }
+}
+
+/// What a screen knows about keys, or about values.
+struct Payloads<'b> {
+    part: Part,
+    plain: &'b Plain,
+    recent: RecentSchemas,
+}
+
+impl Payloads<'_> {
+    #[inline]
+    fn usable(&mut self, payload: Option<&[u8]>, prefilter: &Prefilter, topic: &str) -> Usable {
+        let Some(payload) = payload.filter(|payload| !self.plain.holds(payload)) else {
+            return Usable::MAX;
+        };
+        let Prefilter { schemas, requirements, decoders, .. } = prefilter;
+        self.recent
+            .usable(payload, || schemas.usable(requirements, decoders, topic, self.part, payload))
     }
 }
 

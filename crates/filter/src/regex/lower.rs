@@ -37,6 +37,31 @@ pub(super) fn looked_for(node: &Node) -> Vec<Hir> {
     }
 }
 
+/// Whether a look-around or atomic group may read on to the end of ordinary text.
+pub(super) fn has_long_steps(node: &Node) -> bool {
+    let is_wide = |node: &Node| matches!(node, Node::Class(class) if !class.is_ascii());
+    let is_endless =
+        |node: &Node| matches!(node, Node::Repeat { node, max: None, .. } if holds(node, &is_wide));
+    holds(node, &|node| {
+        matches!(node, Node::Look { .. } | Node::Atomic(_)) && holds(node, &is_endless)
+    })
+}
+
+/// Whether `wanted` is true of `node` or of any node within it.
+fn holds(node: &Node, wanted: &dyn Fn(&Node) -> bool) -> bool {
+    wanted(node)
+        || match node {
+            Node::Sequence(nodes) | Node::Either(nodes) => {
+                nodes.iter().any(|node| holds(node, wanted))
+            }
+            Node::Repeat { node, .. }
+            | Node::Capture(node)
+            | Node::Atomic(node)
+            | Node::Look { node, .. } => holds(node, wanted),
+            Node::Class(_) | Node::BackReference { .. } | Node::Anchor(_) => false,
+        }
+}
+
 fn loosen(node: &Node, place: Place, fidelity: &mut Fidelity) -> Hir {
     if matches!(node, Node::Atomic(_) | Node::Look { .. } | Node::BackReference { .. }) {
         *fidelity = Fidelity::Approximate;

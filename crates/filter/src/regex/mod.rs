@@ -25,6 +25,10 @@ use crate::prefilter::Clause;
 
 /// How many times one search may backtrack: some tens of milliseconds of work.
 const BACKTRACK_LIMIT: usize = 2_000_000;
+/// `(?!.*a)` is one step for the backtracking engine, however much text it reads. So in text longer
+/// than `LONG_TEXT`, such a regex is allowed few steps.
+const LONG_STEP_LIMIT: usize = 1000;
+const LONG_TEXT: usize = 32 * 1024;
 
 #[derive(Clone, Debug)]
 enum Node {
@@ -87,9 +91,16 @@ pub(crate) struct Pattern {
 #[derive(Clone)]
 struct Backtracking {
     regex: fancy_regex::Regex,
+    for_long_text: Option<fancy_regex::Regex>,
     /// What each look-around that must hold looks for. Without these, `(?=.*a)(?=.*b)` would take
     /// quadratic time to fail.
     needs: Vec<meta::Regex>,
+}
+
+impl Backtracking {
+    fn regex_for(&self, text: &str) -> &fancy_regex::Regex {
+        self.for_long_text.as_ref().filter(|_| text.len() > LONG_TEXT).unwrap_or(&self.regex)
+    }
 }
 
 impl Pattern {
@@ -117,15 +128,19 @@ impl Pattern {
         };
         let (hir, fidelity) = lower::linear(node);
         let linear = build(&hir)?;
+        let with_limit = |limit| {
+            let mut builder = fancy_regex::RegexBuilder::new(&lower::backtracking(node));
+            builder.backtrack_limit(limit).build().map_err(|error| {
+                Mistake::new(0..source.len(), format!("this is not supported: {error}"))
+            })
+        };
         let backtracking = match fidelity {
             Fidelity::Exact => None,
             Fidelity::ExactOnOneLine | Fidelity::Approximate => Some(Backtracking {
-                regex: fancy_regex::RegexBuilder::new(&lower::backtracking(node))
-                    .backtrack_limit(BACKTRACK_LIMIT)
-                    .build()
-                    .map_err(|error| {
-                        Mistake::new(0..source.len(), format!("this is not supported: {error}"))
-                    })?,
+                regex: with_limit(BACKTRACK_LIMIT)?,
+                for_long_text: lower::has_long_steps(node)
+                    .then(|| with_limit(LONG_STEP_LIMIT))
+                    .transpose()?,
                 needs: lower::looked_for(node).iter().map(build).collect::<Result<_, _>>()?,
             }),
         };
@@ -139,7 +154,7 @@ impl Pattern {
         match self.linear.find(text) {
             Some(candidate) if backtracking.needs.iter().all(|need| need.is_match(text)) => {
                 let start = text.floor_char_boundary(candidate.start());
-                let found = backtracking.regex.find_from_pos(text, start);
+                let found = backtracking.regex_for(text).find_from_pos(text, start);
                 Ok(found.map_err(|_| Limit::Backtracking)?.is_some())
             }
             _ => Ok(false),
@@ -152,7 +167,7 @@ impl Pattern {
             None => self.linear.find_iter(text).map(|found| found.range()).collect(),
             Some(_) if self.is_match(text) != Ok(true) => Vec::new(),
             Some(backtracking) => {
-                let matches = backtracking.regex.find_iter(text).map_while(Result::ok);
+                let matches = backtracking.regex_for(text).find_iter(text).map_while(Result::ok);
                 matches.map(|found| found.range()).collect()
             }
         }

@@ -8,5 +8,6 @@ mod mistakes;
 mod prefilter;
 mod projection;
 mod regex;
+mod schemas;
 mod search;
 mod support;

@@ -48,6 +48,14 @@ fn a_runaway_regex_is_unanswered_rather_than_unmatched() {
 }
 
 #[test]
+fn looking_far_ahead_from_every_place_in_a_long_text_is_cut_short() {
+    let long = value("b".repeat(40_000) + "a");
+    assert_eq!(verdict(&regex("(?!.*a)b"), &long).unanswered, Some(Limit::Backtracking.into()));
+    assert_eq!(verdict(&regex("^(?!.*a)b"), &long), Default::default());
+    assert!(matches(&regex("(?=.*a)(?=.*b)"), &long));
+}
+
+#[test]
 fn what_needs_no_backtracking_is_answered_at_any_size() {
     let long = value("a".repeat(200_000) + "!\n");
     for source in ["(a+)+$", "(a|aa)*b", r".*\d$", "(?=.*a)(?=.*b)"] {

@@ -57,7 +57,7 @@ fn at_end(
         at = follow(at, stage);
     }
     if let Some(at) = at {
-        clauses.extend(last(&at));
+        clauses.extend(last(&at).into_iter().map(|clause| clause.at(&at)));
     }
     clauses
 }
@@ -73,7 +73,7 @@ fn to_be_true(stage: &Stage, at: &Path) -> Vec<Clause> {
     };
     match stage {
         Stage::Binary(Binary::Contains, Expr::Array(items)) => {
-            items.iter().flat_map(of_expr).collect()
+            items.iter().flat_map(of_expr).map(|clause| clause.at(&at.clone().each())).collect()
         }
         Stage::Binary(Binary::StartsWith | Binary::EndsWith | Binary::Contains, text) => {
             of_expr(text)

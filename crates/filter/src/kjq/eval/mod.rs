@@ -15,12 +15,13 @@ mod time;
 
 use bumpalo::collections::Vec as ArenaVec;
 use jiff::Timestamp;
-use ksift_formats::{Arena, DecodeError, Decoder, MAX_DEPTH, Part, Record, Value};
+use ksift_formats::{Arena, DecodeError, Decoder, MAX_DEPTH, Number, Part, Record, Value};
 
 pub(super) use self::item::{Item, Items};
+use self::stages::member;
 pub(super) use self::time::{milliseconds, parse_instant, shift};
 use super::analyse::Reads;
-use super::ast::{Comparison, Expr, Operation};
+use super::ast::{Comparison, Constant, Expr, Field, Operation, Stage};
 use crate::Limit;
 
 /// The work allowed for one record, in units of about a byte built or compared. An expression has no
@@ -50,7 +51,7 @@ pub(super) struct Evaluator<'a, 'd> {
     decoder: &'d mut Decoder,
     arena: &'a Arena,
     /// By [`crate::path::Root`], once it has been read.
-    parts: [Option<Outcome<Value<'a>>>; 3],
+    parts: [Option<Outcome<&'a Value<'a>>>; 3],
     damage: Option<(Part, DecodeError)>,
     work_left: usize,
 }
@@ -77,6 +78,13 @@ impl<'a, 'd> Evaluator<'a, 'd> {
     /// Whether any result is neither null nor false.
     pub fn holds(&mut self, expr: &'a Expr, input: &Item<'a>) -> Outcome<bool> {
         match expr {
+            Expr::Compare(left, comparison, right)
+                if let Expr::Constant(constant) = &**right
+                    && let Some([Stage::Field(field), path @ ..]) = left.stages()
+                    && path.iter().all(|stage| matches!(stage, Stage::Member(_))) =>
+            {
+                self.compare_in_place(*field, path, *comparison, constant)
+            }
             Expr::Compare(left, comparison, right) => self.compare(left, *comparison, right, input),
             Expr::Not(test) => Ok(!self.holds(test, input)?),
             Expr::And(tests) => self.any_is(false, tests, input).map(|failed| !failed),
@@ -98,7 +106,38 @@ impl<'a, 'd> Evaluator<'a, 'd> {
         so_far
     }
 
+    /// The commonest test, `.value.a.b < 1`. Following references, where the general way copies a
+    /// value at each step, makes it four times as fast.
     #[inline]
+    fn compare_in_place(
+        &mut self,
+        field: Field,
+        path: &[Stage],
+        comparison: Comparison,
+        constant: &Constant,
+    ) -> Outcome<bool> {
+        let other;
+        let mut value = match field {
+            Field::Part(root) => self.part(root)?,
+            _ => {
+                other = self.field(field)?;
+                &other
+            }
+        };
+        for stage in path {
+            if let Stage::Member(name) = stage {
+                value = member(value, name);
+            }
+        }
+        Ok(match (value, constant) {
+            (Value::Number(number), &Constant::Small { units, scale }) => {
+                comparison.accepts(number.cmp(&Number::Small { units, scale }))
+            }
+            (Value::Text(text), Constant::Text(other)) => comparison.accepts((*text).cmp(other)),
+            _ => Item::from(*value).compares(comparison, &constant.into()),
+        })
+    }
+
     fn compare(
         &mut self,
         left: &'a Expr,

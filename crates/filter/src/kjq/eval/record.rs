@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a, '_> {
         let length = |bytes: Option<&[u8]>| bytes.map(|bytes| bytes.len() as i64);
         let or_null = |number: Option<i64>| number.map_or(Value::Null, Value::from);
         Ok(match field {
-            Field::Part(root) => self.part(root)?,
+            Field::Part(root) => *self.part(root)?,
             Field::Topic => Value::Text(record.topic),
             Field::Partition => i64::from(record.partition).into(),
             Field::Offset => record.offset.into(),
@@ -73,7 +73,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     #[inline]
-    pub fn part(&mut self, root: Root) -> Outcome<Value<'a>> {
+    pub fn part(&mut self, root: Root) -> Outcome<&'a Value<'a>> {
         if let Some(known) = self.parts[root as usize] {
             return known;
         }
@@ -86,18 +86,25 @@ impl<'a> Evaluator<'a, '_> {
         value
     }
 
+    /// The decoder writes its result straight into the arena: moving a value that was just written
+    /// stalls the processor for longer than the rest of a simple filter takes.
     #[inline]
-    fn decode(&mut self, part: Part, fields: &Fields) -> Outcome<Value<'a>> {
-        self.decoder.select(self.record, part, fields, self.arena).map_err(|error| {
-            if self.damage.as_ref().is_none_or(|(_, known)| known.is_schema_unavailable()) {
-                self.damage = Some((part, error));
+    fn decode(&mut self, part: Part, fields: &Fields) -> Outcome<&'a Value<'a>> {
+        let arena = self.arena;
+        match arena.alloc_try_with(|| self.decoder.select(self.record, part, fields, arena)) {
+            Ok(value) => Ok(value),
+            Err(error) => {
+                if self.damage.as_ref().is_none_or(|(_, known)| known.is_schema_unavailable()) {
+                    self.damage = Some((part, error));
+                }
+                Err(Stop::Undecodable)
             }
-            Stop::Undecodable
-        })
+        }
     }
 
     /// Only the last header of each name is decoded, and only if the expression reads it.
-    fn headers(&mut self) -> Outcome<Value<'a>> {
+    #[inline(never)]
+    fn headers(&mut self) -> Outcome<&'a Value<'a>> {
         let (arena, headers) = (self.arena, self.record.headers);
         let wanted =
             (0..headers.len()).rev().filter(|&index| self.reads.wants_header(headers[index].name));
@@ -109,9 +116,9 @@ impl<'a> Evaluator<'a, '_> {
         for index in places {
             let name = headers[index].name;
             let lossy = |_| ArenaString::from_utf8_lossy_in(name, arena).into_bump_str();
-            let value = self.decode(Part::Header(index), &Fields::ALL)?;
+            let value = *self.decode(Part::Header(index), &Fields::ALL)?;
             members.push((str::from_utf8(name).unwrap_or_else(lossy), value));
         }
-        Ok(Value::object(members, arena))
+        Ok(arena.alloc(Value::object(members, arena)))
     }
 }

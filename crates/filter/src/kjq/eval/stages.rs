@@ -29,7 +29,7 @@ impl<'a> Evaluator<'a, '_> {
         };
         Ok(Items::One(match stage {
             Stage::Field(field) => self.field(*field)?.into(),
-            Stage::Member(name) => value.get(name).into(),
+            Stage::Member(name) => (*member(value, name)).into(),
             Stage::Index(index) => element(value, *index).unwrap_or(Value::Null).into(),
             Stage::Slice(from, to) => slice(value, *from, *to).into(),
             Stage::Each => return Ok(self.elements(value)?.unwrap_or(Items::NONE)),
@@ -98,6 +98,12 @@ impl<'a> Evaluator<'a, '_> {
         }
         Ok((!settling).into())
     }
+}
+
+#[inline]
+pub(super) fn member<'v, 'a>(value: &'v Value<'a>, name: &str) -> &'v Value<'a> {
+    let Value::Object(members) = value else { return &Value::Null };
+    members.iter().find(|(known, _)| *known == name).map_or(&Value::Null, |(_, member)| member)
 }
 
 fn element<'a>(value: &Value<'a>, index: i64) -> Option<Value<'a>> {

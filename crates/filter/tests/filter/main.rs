@@ -4,6 +4,7 @@ mod grammar;
 mod java;
 mod jq;
 mod kjq;
+mod manual;
 mod mistakes;
 mod prefilter;
 mod projection;

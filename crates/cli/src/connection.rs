@@ -42,6 +42,29 @@ pub struct ConnectionArgs {
     /// Use the built-in sample cluster
     #[arg(long, global = true, conflicts_with_all = ["cluster", "properties"])]
     demo: bool,
+
+    #[command(flatten)]
+    schemas: SchemaArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Formats")]
+struct SchemaArgs {
+    /// The values' schema: .avsc, .proto or a descriptor set; repeatable
+    #[arg(long, global = true, value_name = "FILE")]
+    schema: Vec<PathBuf>,
+
+    /// The values' type in --schema [default: the first]
+    #[arg(long, global = true, value_name = "NAME", requires = "schema")]
+    message_type: Option<String>,
+
+    /// The keys' schema; repeatable
+    #[arg(long, global = true, value_name = "FILE")]
+    key_schema: Vec<PathBuf>,
+
+    /// The keys' type in --key-schema [default: the first]
+    #[arg(long, global = true, value_name = "NAME", requires = "key_schema")]
+    key_message_type: Option<String>,
 }
 
 pub struct Connection {
@@ -53,7 +76,12 @@ pub struct Connection {
 impl ConnectionArgs {
     pub fn open(&self) -> anyhow::Result<Connection> {
         let (profile, demo) = self.profile(None)?;
-        Ok(Connection { cluster: profile.set_up()?.into_cluster(), _demo: demo })
+        let SchemaArgs { schema, message_type, key_schema, key_message_type } = &self.schemas;
+        let mut setup = profile.set_up()?;
+        setup.sources = (setup.sources)
+            .with_value_schema(schema, message_type.as_deref())?
+            .with_key_schema(key_schema, key_message_type.as_deref())?;
+        Ok(Connection { cluster: setup.into_cluster(), _demo: demo })
     }
 
     /// Each of these overrides those before it: the saved cluster or else the environment, the
@@ -89,7 +117,7 @@ impl ConnectionArgs {
                     .map(|demo| demo.kafka.bootstrap().to_owned())
                     .or(self.bootstrap.clone()),
             ),
-            (REGISTRY, self.registry.clone()),
+            (REGISTRY, self.registry.clone().or(demo.as_ref().map(|demo| demo.registry.url()))),
             ("ksift.rewrite", (!self.rewrite.is_empty()).then(|| self.rewrite.join(","))),
         ];
         for (name, text) in flags {

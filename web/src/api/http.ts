@@ -1,0 +1,49 @@
+import { token, useServer } from "./access";
+import type { ApiError } from "./types";
+
+export const SERVER_LOST: ApiError = {
+  code: "unavailable",
+  message: "The ksift server does not answer. Check that it is still running.",
+};
+
+/** A request that the server refused, or that did not reach it. */
+export class Refusal extends Error {
+  constructor(readonly detail: ApiError) {
+    super(detail.message);
+  }
+}
+
+export function detailOf(error: unknown): ApiError {
+  return error instanceof Refusal ? error.detail : { code: "internal", message: String(error) };
+}
+
+interface Options {
+  /** POST if there is a body, else GET. */
+  method?: string;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+export async function request(path: string, options: Options = {}): Promise<Response> {
+  const { body, signal, method = body ? "POST" : "GET" } = options;
+  const response = await fetch(`api/${path}`, {
+    method,
+    signal,
+    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
+    body: body ? JSON.stringify(body) : undefined,
+  }).catch(() => {
+    signal?.throwIfAborted();
+    useServer.setState({ state: "lost" });
+    throw new Refusal(SERVER_LOST);
+  });
+  useServer.setState({ state: response.status === 401 ? "unauthorized" : "reached" });
+  if (response.ok) return response;
+  // A proxy in between may answer with something else than our JSON.
+  const fallback = { code: "unavailable", message: `The server answered ${response.status}.` };
+  throw new Refusal(await response.json().catch(() => fallback));
+}
+
+/** Keys, values and offsets travel as strings, so parsing the answer rounds nothing. */
+export async function json<T>(path: string, options?: Options): Promise<T> {
+  return (await request(path, options)).json();
+}

@@ -1,0 +1,26 @@
+// schema.d.ts is generated from openapi.json by `npm run types`.
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type ApiError = Schemas["ApiError"];
+export type CheckReport = Schemas["CheckReport"];
+export type ClientMessage = Schemas["ClientMessage"];
+export type ClusterInfo = Schemas["ClusterInfo"];
+export type ClusterSettings = Schemas["ClusterSettings"];
+export type Coverage = Schemas["Coverage"];
+export type Part = Schemas["Part"];
+export type Places = Schemas["Places"];
+export type Progress = Schemas["Progress"];
+export type Query = Schemas["Query"];
+export type Row = Schemas["Row"];
+export type SearchEvent = Schemas["SearchEvent"];
+export type SearchRequest = Schemas["SearchRequest"];
+export type ServerMessage = Schemas["ServerMessage"];
+export type Summary = Schemas["Summary"];
+export type TopicDetail = Schemas["TopicDetail"];
+export type TopicName = Schemas["TopicName"];
+export type { Schemas };
+
+export type Place = Pick<Row, "topic" | "partition" | "offset">;
+export type PartName = "key" | "value";

@@ -1,0 +1,148 @@
+import { Ban, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { PartName, Row } from "../api/types";
+import { showSize, useDisplay } from "../display/settings";
+import { findSpans } from "../lib/spans";
+import type { Highlights } from "../results/PartPreview";
+import { formatLabel, marksOf, pairs, placeId } from "../results/row";
+import type { Run } from "../run/Run";
+import { Button, IconButton, LinkButton } from "../ui/Button";
+import { Marked } from "../ui/Marked";
+import { Badge, Blank, Notice, Spinner } from "../ui/messages";
+import { HexView } from "./BytesPanel";
+import { MAX_FOUND, TextView } from "./TextView";
+
+const COLLAPSED_LENGTH = 300;
+
+/** The untrimmed record. */
+export interface Whole {
+  row?: Row;
+  error?: Error;
+  isLoading: boolean;
+  load: () => void;
+}
+
+interface Props {
+  run: Run;
+  row: Row;
+  name: PartName;
+  whole: Whole;
+  highlights: Highlights;
+}
+
+/** A record's key or value. */
+export function PartPanel({ run, row, name, whole, highlights: { sought, finding } }: Props) {
+  const display = useDisplay();
+  const [expanded, setExpanded] = useState<string>();
+  const part = row[name];
+  const marks = useMemo(() => {
+    const found = finding ? findSpans(part.text, finding, MAX_FOUND) : [];
+    return found.length > 0 ? found : marksOf(part, sought);
+  }, [part, sought, finding]);
+  const size = showSize(part.size, display.sizes);
+
+  if (part.kind === "null") {
+    return (
+      <Blank icon={Ban} title={`The ${name} is null`}>
+        <p>
+          {name === "value"
+            ? "On a compacted topic this is a tombstone: it deletes its key."
+            : "The record was sent without one."}
+        </p>
+      </Blank>
+    );
+  }
+  if (part.size === 0) {
+    return (
+      <Blank icon={Ban} title={`The ${name} is empty`}>
+        <p>It has zero bytes, which is not the same as null.</p>
+      </Blank>
+    );
+  }
+  if (part.kind === "bytes") {
+    return (
+      <>
+        <Notice tone={part.error ? "danger" : undefined}>
+          {part.error ? (
+            <strong>This {name} cannot be decoded. </strong>
+          ) : (
+            `This ${name} is ${size} of binary data.`
+          )}
+          {part.error}
+        </Notice>
+        <HexView cluster={run.cluster} row={row} name={name} />
+      </>
+    );
+  }
+
+  const id = placeId(row);
+  const isLarge = part.size > display.collapseBytes;
+  const trimmed = part.trimmed && <TrimmedNotice whole={whole} what={`This ${name} of ${size}`} />;
+  if (isLarge && expanded !== id && !whole.row) {
+    return (
+      <>
+        {trimmed}
+        <div className="collapsed-part">
+          <p className="mono">
+            <Marked
+              text={part.text}
+              end={Math.min(COLLAPSED_LENGTH, display.collapseBytes)}
+              marks={marks}
+            />
+            …
+          </p>
+          {part.excerpt && (
+            <p className="mono">
+              …<Marked text={part.excerpt.text} marks={pairs(part.excerpt.marks)} />…
+            </p>
+          )}
+          <Button
+            icon={ChevronsUpDown}
+            data-focus="detail"
+            tabIndex={0}
+            onClick={() => setExpanded(id)}
+          >
+            Expand {size}
+          </Button>
+        </div>
+      </>
+    );
+  }
+  return (
+    <>
+      {trimmed}
+      <TextView
+        label={name}
+        text={part.text}
+        isJson={part.kind === "json"}
+        isCut={part.trimmed ?? false}
+        style={display[`${name}Style`]}
+        marks={marks}
+        root={`.${name}`}
+      >
+        <Badge title={part.schema_id && `Schema ${part.schema_id}`}>{formatLabel(part)}</Badge>
+        <span className="muted">{size}</span>
+        {isLarge && !whole.row && (
+          <IconButton
+            label="Collapse"
+            icon={ChevronsDownUp}
+            onClick={() => setExpanded(undefined)}
+          />
+        )}
+      </TextView>
+    </>
+  );
+}
+
+export function TrimmedNotice({ whole, what }: { whole: Whole; what: string }) {
+  const action = whole.isLoading ? (
+    <Spinner />
+  ) : (
+    <LinkButton onClick={whole.load}>Load all</LinkButton>
+  );
+  return (
+    <Notice tone={whole.error ? "danger" : "warning"} action={action}>
+      {whole.error?.message ?? `${what} is trimmed.`}
+    </Notice>
+  );
+}

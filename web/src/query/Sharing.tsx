@@ -1,0 +1,84 @@
+import { Bookmark, Link2, SquareTerminal } from "lucide-react";
+import { useState } from "react";
+import { commandOf } from "../api/routes";
+import { Tail } from "../run/Tail";
+import { shownZone, type Tab, useTab, useTabState } from "../tabs/Tab";
+import { addressOf } from "../tabs/workspace";
+import { Button, IconButton } from "../ui/Button";
+import { TextField } from "../ui/fields";
+import { Dropdown, IconTrigger } from "../ui/overlays";
+import { copy, toast } from "../ui/toast";
+import { hasSource, sourceLabel, toQuery } from "./form";
+import { type Link, writeLink } from "./link";
+import { saveSearch, useMemory } from "./memory";
+
+/** The form as it stands, whether or not it has been run. */
+function linkOf({ state: { cluster, form, run } }: Tab): Link {
+  return { cluster, form, live: run instanceof Tail };
+}
+
+async function command({ cluster, form, live = false }: Link): Promise<string> {
+  const limits = {
+    limit: form.result_limit || form.limit,
+    scan_limit: form.scan_limit || undefined,
+  };
+  const query = toQuery(form, shownZone(), live);
+  return (await commandOf(cluster, { query, ...(live ? { tail: true } : limits) })).command;
+}
+
+/** Ways to take a search elsewhere, or to keep it. */
+export function Sharing() {
+  const tab = useTab();
+  if (!useTabState((state) => hasSource(state.form))) return null;
+  return (
+    <>
+      <Dropdown
+        label="Save search"
+        width={300}
+        align="end"
+        trigger={<IconTrigger label="Save search" icon={Bookmark} />}
+      >
+        {(close) => <SaveForm link={linkOf(tab)} onSaved={close} />}
+      </Dropdown>
+      <IconButton
+        label="Copy link"
+        icon={Link2}
+        onClick={() => copy("the link", addressOf(linkOf(tab)))}
+      />
+      <IconButton
+        label="Copy as command"
+        icon={SquareTerminal}
+        onClick={() => copy("the command", command(linkOf(tab)))}
+      />
+    </>
+  );
+}
+
+function SaveForm({ link, onSaved }: { link: Link; onSaved: () => void }) {
+  const [typed, setTyped] = useState("");
+  const name = typed.trim() || sourceLabel(link.form);
+  const exists = useMemory((memory) => memory.saved.some((search) => search.name === name));
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        saveSearch({ name, link: writeLink(link, shownZone()) });
+        toast(`Saved “${name}”`);
+        onSaved();
+      }}
+    >
+      <TextField
+        label="Name"
+        hint={exists ? "A saved search already has this name." : "It is kept in this browser."}
+        placeholder={name}
+        autoFocus
+        value={typed}
+        onChange={setTyped}
+      />
+      <Button look="primary" type="submit">
+        {exists ? "Replace" : "Save"}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,72 @@
+import { CircleAlert, ListFilter } from "lucide-react";
+import { useClusters } from "../clusters/store";
+import { hasSource, sourceLabel } from "../query/form";
+import { QueryBar } from "../query/QueryBar";
+import { Results } from "../results/Results";
+import { useTab, useTabState } from "../tabs/Tab";
+import { TabStrip } from "../tabs/TabStrip";
+import { Sidebar } from "../topics/Sidebar";
+import { Button } from "../ui/Button";
+import { Blank } from "../ui/messages";
+import { useLayout } from "./layout";
+
+export function SearchPage({ cluster }: { cluster: string }) {
+  const tab = useTab();
+  const run = useTabState((state) => state.run);
+  const isKnown = useClusters((state) => state.clusters?.some(({ name }) => name === cluster));
+  const hasSidebar = useLayout((layout) => layout.sidebar);
+  return (
+    <div className="page">
+      {hasSidebar && isKnown && <Sidebar key={cluster} cluster={cluster} />}
+      <main>
+        <TabStrip />
+        {isKnown ? (
+          <>
+            <QueryBar key={tab.id} />
+            {run ? <Results key={run.id} run={run} /> : <NotRun />}
+          </>
+        ) : (
+          <UnknownCluster name={cluster} />
+        )}
+      </main>
+    </div>
+  );
+}
+
+function NotRun() {
+  const tab = useTab();
+  const form = useTabState((state) => state.form);
+  if (hasSource(form)) {
+    return (
+      <Blank
+        icon={ListFilter}
+        title="This search has not run yet"
+        actions={<Button onClick={() => tab.start(false)}>Search {sourceLabel(form)}</Button>}
+      />
+    );
+  }
+  return (
+    <Blank icon={ListFilter} title="Choose a topic to see its newest records">
+      <p>Tick several to search them together, or pick them by regex or by consumer group.</p>
+      <p>
+        <kbd>t</kbd> finds a topic, and <kbd>?</kbd> lists all shortcuts.
+      </p>
+    </Blank>
+  );
+}
+
+/** A link from someone who gave the cluster another name. */
+function UnknownCluster({ name }: { name: string }) {
+  const tab = useTab();
+  const clusters = useClusters((state) => state.clusters);
+  const actions = clusters?.map(({ name: cluster }) => (
+    <Button key={cluster} onClick={() => tab.show({ ...tab.link, cluster })}>
+      Search on {cluster}
+    </Button>
+  ));
+  return (
+    <Blank failed icon={CircleAlert} title={`No cluster is named ${name}`} actions={actions}>
+      <p>Run this search on one of yours, or add the cluster from the menu above.</p>
+    </Blank>
+  );
+}

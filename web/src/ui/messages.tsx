@@ -1,0 +1,64 @@
+import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { classes } from "../lib/classes";
+
+type Tone = "warning" | "danger";
+
+interface NoticeProps {
+  tone?: Tone;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+/** A strip of text across a pane. */
+export function Notice({ tone, action, children }: NoticeProps) {
+  const Icon = tone ? { warning: TriangleAlert, danger: CircleAlert }[tone] : Info;
+  return (
+    <div className={classes("notice", tone)} role={tone === "danger" ? "alert" : "status"}>
+      <Icon />
+      <div className="notice-text">{children}</div>
+      {action}
+    </div>
+  );
+}
+
+interface BlankProps {
+  /** A spinner if absent. */
+  icon?: LucideIcon;
+  title: string;
+  failed?: boolean;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+/** What fills a pane that has nothing to show: why, and what to do next. */
+export function Blank({ icon: Icon, title, failed, actions, children }: BlankProps) {
+  return (
+    <div className={classes("blank", failed && "danger")} role={failed ? "alert" : undefined}>
+      {Icon ? <Icon /> : <Spinner />}
+      <h2>{title}</h2>
+      {children}
+      {actions && <div className="inline">{actions}</div>}
+    </div>
+  );
+}
+
+export function Badge({
+  tone,
+  title,
+  children,
+}: {
+  tone?: Tone;
+  title?: string;
+  children: ReactNode;
+}) {
+  return (
+    <span className={classes("badge", tone)} title={title}>
+      {children}
+    </span>
+  );
+}
+
+export function Spinner() {
+  return <span className="spinner" />;
+}

@@ -4,11 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use ksift_engine::output::RowWriter;
-use ksift_engine::{
-    Cluster, Event, Found, Isolation, Limits, OffsetRange, Plan, Query, Render, Topics, catalog,
-};
-use ksift_formats::Decoder;
+use ksift_engine::output::Exact;
+use ksift_engine::{Cluster, Event, Limits, Plan, Query, Render, lookup};
 
 use crate::exit::Exit;
 use crate::search::{FormatArgs, IsolationArg};
@@ -49,31 +46,17 @@ enum Part {
     Value,
 }
 
-/// A row is one byte that tells null from empty, and then the part.
-impl Render for Part {
-    fn writer(&self) -> Box<dyn RowWriter + '_> {
-        Box::new(move |found: &Found<'_>, _: &mut Decoder, out: &mut Vec<u8>| {
-            let bytes = if let Self::Key = self { found.record.key } else { found.record.value };
-            out.push(u8::from(bytes.is_some()));
-            out.extend_from_slice(bytes.unwrap_or_default());
-            false
-        })
-    }
-}
-
 pub async fn run(args: GetArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
     let query = Query {
-        topics: Topics::Names(vec![args.topic.clone()]),
-        partitions: vec![args.partition..=args.partition],
-        offsets: OffsetRange { first: Some(args.offset), last: Some(args.offset) },
         isolation: args.isolation.into(),
         formats: args.formats.formats(),
         zone: args.output.tz.clone(),
-        ..Query::default()
+        ..lookup::between(&args.topic, args.partition, args.offset, args.offset)
     };
     let plan = Plan::search(cluster, query, None).await?;
     let render: Arc<dyn Render> = match (args.part, args.output.format()) {
-        (Some(part), _) => Arc::new(part),
+        (Some(Part::Key), _) => Arc::new(Exact(ksift_formats::Part::Key)),
+        (Some(Part::Value), _) => Arc::new(Exact(ksift_formats::Part::Value)),
         (None, Output::Table) => Arc::new(Detail::new(&plan, args.output.has_colour())),
         (None, _) => args.output.render(&plan),
     };
@@ -102,27 +85,10 @@ pub async fn run(args: GetArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
     if summary.pending_offsets > 0 {
         show::note("the offset lies behind an open transaction; --isolation uncommitted shows it");
     } else if summary.progress.tally.matched == 0 && summary.problems.is_empty() {
-        show::note(&why_absent(&args, cluster).await?);
+        let GetArgs { topic, partition, offset, isolation, .. } = args;
+        show::note(
+            &lookup::why_absent(cluster, &topic, partition, offset, isolation.into()).await?,
+        );
     }
     Ok(Exit::of(&summary, false))
-}
-
-async fn why_absent(args: &GetArgs, cluster: &Cluster) -> anyhow::Result<String> {
-    let topics = catalog::topics(cluster, Some(&args.topic)).await?;
-    let at = topics[0].partitions.iter().find(|at| at.partition == args.partition);
-    let reason = match at.and_then(|at| at.start.zip(at.end)) {
-        Some((start, end)) if start == end => "the partition is empty".to_owned(),
-        Some((start, end)) if !(start..end).contains(&args.offset) => {
-            format!("the partition holds offsets {start}..{}", end - 1)
-        }
-        _ if Isolation::from(args.isolation) == Isolation::Committed => {
-            "it was compacted away, or is a transaction marker, or was aborted (see --isolation)"
-                .to_owned()
-        }
-        _ => "it was compacted away, or is a transaction marker".to_owned(),
-    };
-    Ok(format!(
-        "no record at offset {} of {} partition {}: {reason}",
-        args.offset, args.topic, args.partition
-    ))
 }

@@ -68,9 +68,14 @@ pub async fn topics(cluster: &Cluster, name: Option<&str>) -> Result<Vec<TopicIn
         Some(name) => named_topics(cluster, &[name]).await?,
         None => cluster.client.all_topics().await?,
     };
+    Ok(describe_topics(cluster, &topics).await)
+}
+
+/// Looks up the settings and offsets of `topics`.
+pub async fn describe_topics(cluster: &Cluster, topics: &[Topic]) -> Vec<TopicInfo> {
     let names: Vec<_> = topics.iter().map(|topic| &*topic.name).collect();
     let (configs, partitions) =
-        tokio::join!(cluster.client.topic_configs(&names), partitions(cluster, &topics));
+        tokio::join!(cluster.client.topic_configs(&names), partitions(cluster, topics));
     let describe = |(topic, partitions): (&Topic, Vec<PartitionInfo>)| TopicInfo {
         name: topic.name.clone(),
         internal: topic.internal,
@@ -78,7 +83,7 @@ pub async fn topics(cluster: &Cluster, name: Option<&str>) -> Result<Vec<TopicIn
         offsets: partitions.iter().map(|partition| Some(partition.end? - partition.start?)).sum(),
         partitions,
     };
-    Ok(topics.iter().zip(partitions).map(describe).collect())
+    topics.iter().zip(partitions).map(describe).collect()
 }
 
 /// The partitions of each of `topics`, with their bounds.

@@ -25,6 +25,10 @@ impl Cluster {
         &self.client
     }
 
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
     pub fn with_read_only(self, read_only: bool) -> Self {
         Self { read_only, ..self }
     }

@@ -30,9 +30,9 @@ pub enum Error {
     UnknownPartition { index: i32, topic: String, count: usize },
     #[error("cannot read `{text}` as {what}: {reason}")]
     BadValue { what: &'static str, text: String, reason: String },
-    /// Parts of a query that contradict each other.
-    #[error("{0}")]
-    Contradiction(String),
+    /// Parts of a query that contradict each other. `field` is the one to change.
+    #[error("{reason}")]
+    Contradiction { field: &'static str, reason: String },
     #[error("the cursor is damaged, or is not a ksift cursor: copy all of it")]
     DamagedCursor,
     #[error(
@@ -42,6 +42,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn contradiction(field: &'static str, reason: &str) -> Self {
+        Self::Contradiction { field, reason: reason.to_owned() }
+    }
+
     pub(crate) fn bad_value(what: &'static str, text: &str, reason: impl ToString) -> Self {
         Self::BadValue { what, text: text.to_owned(), reason: reason.to_string() }
     }

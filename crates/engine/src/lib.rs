@@ -12,6 +12,7 @@
 pub mod catalog;
 mod cluster;
 mod error;
+pub mod lookup;
 mod near;
 pub mod output;
 mod plan;
@@ -25,6 +26,8 @@ pub use cluster::Cluster;
 pub use error::Error;
 pub use output::{Found, Render, Status};
 pub use plan::Plan;
-pub use query::{Isolation, Limits, OffsetRange, Order, Query, Topics};
+pub use query::{
+    COMMITTED, EARLIEST, Isolation, Limits, OffsetRange, Order, Query, Topics, partition_range,
+};
 pub use search::{Event, Rows, Search};
 pub use summary::{Coverage, Problem, Progress, Stop, Summary, Tally};

@@ -12,6 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
+/// The values of [`Query::from`] that are not times.
+pub const EARLIEST: &str = "earliest";
+pub const COMMITTED: &str = "committed";
+
 /// Which records are wanted, and in which order. All that is given must hold.
 ///
 /// Times stay as they were typed (see [`time`](crate::time)), so a saved query for the last hour
@@ -90,6 +94,15 @@ pub enum Isolation {
     Committed,
     /// Every record is shown, and aborted and pending ones are labelled.
     Uncommitted,
+}
+
+/// Reads one item of a list of partitions: `2`, or `5-7`.
+pub fn partition_range(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first @ 0..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected numbers and ranges, such as 0,2,5-7"),
+    }
 }
 
 /// Offsets in each partition, both ends included.

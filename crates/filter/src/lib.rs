@@ -25,7 +25,7 @@ mod verdict;
 
 pub use conditions::{Bounds, Conditions, Now, Parts, Poison, UnknownChoice};
 pub use error::{Language, SyntaxError};
-pub use kjq::{Gap, MissingPath, Projection, Projector};
+pub use kjq::{Gap, MissingPath, Projection, Projector, outline};
 pub use matcher::Matcher;
 pub use prefilter::Screen;
 pub use session::Session;

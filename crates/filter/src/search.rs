@@ -11,6 +11,9 @@ use crate::prefilter::{Clause, Literal};
 use crate::regex::Pattern;
 use crate::verdict::{self, Answer, without_part};
 
+/// How many matches are located in one text. A large value could hold millions.
+const MAX_PLACES: usize = 1000;
+
 #[derive(Clone)]
 pub(crate) struct Search {
     needle: Needle,
@@ -87,13 +90,15 @@ impl Search {
         }
     }
 
-    /// The places of the matches in `shown`, as it stands and with its escapes resolved.
+    /// The places of the first matches in `shown`, as it stands and with its escapes resolved.
     pub fn find_all(&self, shown: &str) -> Vec<Range<usize>> {
         let find = |text: &str| match &self.needle {
-            Needle::Exact(finder) => {
-                finder.find_iter(text.as_bytes()).map(|at| at..at + finder.needle().len()).collect()
-            }
-            Needle::Pattern(pattern) => pattern.find_all(text),
+            Needle::Exact(finder) => finder
+                .find_iter(text.as_bytes())
+                .take(MAX_PLACES)
+                .map(|at| at..at + finder.needle().len())
+                .collect(),
+            Needle::Pattern(pattern) => pattern.find_all(text, MAX_PLACES),
         };
         let mut places: Vec<_> = find(shown);
         if let Some(resolved) = escapes::resolve(shown, &mut String::new()) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::{Args, ValueEnum};
-use ksift_engine::{Isolation, Limits, OffsetRange, Order, Query, Topics, time};
+use ksift_engine::{Isolation, Limits, OffsetRange, Order, Query, Topics, partition_range, time};
 use ksift_filter::{Conditions, Parts, Poison};
 use ksift_formats::{Format, Formats};
 use ksift_kafka::Partitioner;
@@ -27,7 +27,7 @@ pub struct QueryArgs {
     group: Option<String>,
 
     /// Partitions, such as 0,2,5-7 [default: all]
-    #[arg(short, long, value_name = "LIST", value_delimiter = ',', value_parser = partitions, help_heading = "Where")]
+    #[arg(short, long, value_name = "LIST", value_delimiter = ',', value_parser = partition_range, help_heading = "Where")]
     partition: Vec<RangeInclusive<i32>>,
 
     /// Start at this time: earliest, now, epoch ms, 2026-03-01, 2026-03-01T14:02, 14:02, or a
@@ -242,13 +242,5 @@ impl RangeArgs {
             unordered,
             ..query
         }
-    }
-}
-
-fn partitions(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    match (first.trim().parse(), last.trim().parse()) {
-        (Ok(first @ 0..), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("expected numbers and ranges, such as 0,2,5-7"),
     }
 }

@@ -2,7 +2,7 @@
 
 mod jsonl;
 
-use ksift_formats::{Decoder, Record};
+use ksift_formats::{Decoder, Part, Record};
 
 pub use jsonl::JsonLines;
 
@@ -13,6 +13,15 @@ pub struct Found<'a> {
     pub status: Status,
     /// It lies past the offset at which the window's end first appears.
     pub late: bool,
+}
+
+impl Found<'_> {
+    /// The bytes of its key, its value and its headers' names and values.
+    pub fn size(&self) -> usize {
+        let Record { key, value, headers, .. } = self.record;
+        let in_headers = headers.iter().flat_map(|header| [Some(header.name), header.value]);
+        [key, value].into_iter().chain(in_headers).flatten().map(<[u8]>::len).sum()
+    }
 }
 
 /// What became of a record's transaction.
@@ -62,6 +71,20 @@ impl Render for Raw {
         Box::new(|found: &Found<'_>, _: &mut Decoder, out: &mut Vec<u8>| {
             out.extend_from_slice(found.record.value.unwrap_or_default());
             out.push(b'\n');
+            false
+        })
+    }
+}
+
+/// One part, byte for byte. A row is one byte, 0 for null and else 1, and then the part.
+pub struct Exact(pub Part);
+
+impl Render for Exact {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        Box::new(|found: &Found<'_>, _: &mut Decoder, out: &mut Vec<u8>| {
+            let bytes = found.record.bytes(self.0);
+            out.push(u8::from(bytes.is_some()));
+            out.extend_from_slice(bytes.unwrap_or_default());
             false
         })
     }

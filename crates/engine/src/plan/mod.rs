@@ -81,7 +81,8 @@ impl Plan {
             None => (query, None),
         };
         if follow && (query.reads_backwards() || !query.is_open_ended()) {
-            return Err(Error::Contradiction("a tail reads forwards, and has no end".to_owned()));
+            let field = if query.reads_backwards() { "order" } else { "to" };
+            return Err(Error::contradiction(field, "a tail reads forwards, and has no end"));
         }
         let now =
             cursor.as_ref().map_or_else(|| Timestamp::now().as_millisecond(), |cursor| cursor.now);
@@ -134,6 +135,11 @@ impl Plan {
 
     pub fn zone(&self) -> &TimeZone {
         &self.scope.zone
+    }
+
+    /// The first timestamp wanted and the first not wanted, in epoch milliseconds.
+    pub fn window(&self) -> (Option<i64>, Option<i64>) {
+        (self.scope.window.from, self.scope.window.to)
     }
 
     pub fn matcher(&self) -> &Arc<Matcher> {

@@ -3,9 +3,9 @@
 use ksift_formats::{Encoder, Part, Target};
 use ksift_kafka::{Partition, Topic};
 
+use super::Scope;
 use super::bounds::Start;
-use super::{Scope, window};
-use crate::{Error, Topics, catalog};
+use crate::{COMMITTED, Error, Topics, catalog};
 
 pub(super) struct Selection {
     /// In order of topic and index.
@@ -36,7 +36,7 @@ pub(super) async fn select(scope: &Scope, strict: bool) -> Result<Selection, Err
                 return Err(Error::IdleGroup(name.clone()));
             }
             let topics = by_name(scope, group.topics.iter(), strict).await?;
-            if query.from.as_deref() == Some(window::COMMITTED) {
+            if query.from.as_deref() == Some(COMMITTED) {
                 start = Start::Committed(group);
             }
             topics
@@ -85,8 +85,8 @@ async fn by_name(
 fn partition_of_key(scope: &Scope, topic: &Topic) -> Result<Option<i32>, Error> {
     let Some(partitioner) = scope.query.partitioner else { return Ok(None) };
     let key = scope.query.conditions.key.as_ref();
-    let key =
-        key.ok_or_else(|| Error::Contradiction("a partitioner needs a key to place".to_owned()))?;
+    let key = key
+        .ok_or_else(|| Error::contradiction("partitioner", "a partitioner needs a key to place"))?;
     let target = Target {
         format: scope.query.formats.key.clone(),
         topic: topic.name.to_string(),

@@ -7,10 +7,7 @@ use ksift_kafka::Lookup;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, select};
-use crate::{Error, Topics, time};
-
-pub(super) const COMMITTED: &str = "committed";
-const EARLIEST: &str = "earliest";
+use crate::{COMMITTED, EARLIEST, Error, Topics, time};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Window {
@@ -33,7 +30,7 @@ impl Window {
 
     pub(super) async fn resolve(scope: &Scope) -> Result<Self, Error> {
         let query = &scope.query;
-        let contradiction = |reason: &str| Err(Error::Contradiction(reason.to_owned()));
+        let contradiction = |field, reason: &str| Err(Error::contradiction(field, reason));
         let at = |millis| {
             Timestamp::from_millisecond(millis).ok().map(|time| time.to_zoned(scope.zone.clone()))
         };
@@ -44,11 +41,15 @@ impl Window {
         let from = match query.from.as_deref() {
             Some(COMMITTED) if !matches!(query.topics, Topics::Group(_)) => {
                 return contradiction(
+                    "from",
                     "starting from `committed` needs a group whose offsets are meant",
                 );
             }
             Some(COMMITTED) if length.is_some() => {
-                return contradiction("`committed` is not a time, so no duration can follow it");
+                return contradiction(
+                    "duration",
+                    "`committed` is not a time, so no duration can follow it",
+                );
             }
             Some(EARLIEST) if length.is_some() => {
                 Some(first_timestamp(scope).await?.and_then(at).unwrap_or_else(|| now.clone()))
@@ -67,6 +68,7 @@ impl Window {
             }
             (Some(_), Some(_), Some(_)) => {
                 return contradiction(
+                    "duration",
                     "a window takes two of start, end and duration, not all three",
                 );
             }
@@ -74,9 +76,10 @@ impl Window {
         if let (Some(from), Some(to)) = (&from, &to)
             && from > to
         {
-            return contradiction(&format!(
-                "the window starts at {from:.3}, after it ends at {to:.3}"
-            ));
+            return contradiction(
+                "to",
+                &format!("the window starts at {from:.3}, after it ends at {to:.3}"),
+            );
         }
         let sweep_to =
             to.as_ref().zip(late).map(|(to, late): (&Zoned, Span)| to.saturating_add(late));

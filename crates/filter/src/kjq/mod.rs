@@ -8,6 +8,7 @@ mod analyse;
 mod ast;
 mod eval;
 mod hints;
+pub mod outline;
 mod parse;
 mod projection;
 

@@ -162,13 +162,13 @@ impl Pattern {
     }
 
     /// The places of the matches, as far as the backtracking limit allows.
-    pub fn find_all(&self, text: &str) -> Vec<Range<usize>> {
+    pub fn find_all(&self, text: &str, most: usize) -> Vec<Range<usize>> {
         match self.backtracking_for(text) {
-            None => self.linear.find_iter(text).map(|found| found.range()).collect(),
+            None => self.linear.find_iter(text).take(most).map(|found| found.range()).collect(),
             Some(_) if self.is_match(text) != Ok(true) => Vec::new(),
             Some(backtracking) => {
                 let matches = backtracking.regex_for(text).find_iter(text).map_while(Result::ok);
-                matches.map(|found| found.range()).collect()
+                matches.take(most).map(|found| found.range()).collect()
             }
         }
     }

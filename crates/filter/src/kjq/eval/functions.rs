@@ -129,7 +129,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 }
 
-fn type_name(value: &Value<'_>) -> &'static str {
+pub fn type_name(value: &Value<'_>) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",

@@ -17,6 +17,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use jiff::Timestamp;
 use ksift_formats::{Arena, DecodeError, Decoder, MAX_DEPTH, Number, Part, Record, Value};
 
+pub(super) use self::functions::type_name;
 pub(super) use self::item::{Item, Items};
 use self::stages::member;
 pub(super) use self::time::{milliseconds, parse_instant, shift};

@@ -66,6 +66,10 @@ const FUNCTIONS: [(&str, Function); 44] = [
     ("within", Function::Binary(Binary::Within)),
 ];
 
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.into_iter().map(|(name, _)| name)
+}
+
 impl Parser<'_> {
     pub fn call(&mut self, pipe: &mut Pipe) -> Parsed<()> {
         let start = self.cursor.at;
@@ -115,7 +119,7 @@ impl Parser<'_> {
     fn advice_for_unknown(&self, name: &str, pipe: &Pipe) -> String {
         let starts_term =
             !self.cursor.source[..self.cursor.at - name.len()].trim_end().ends_with('|');
-        match nearest(name, FUNCTIONS.map(|(known, _)| known)) {
+        match nearest(name, function_names()) {
             _ if ["def", "if", "reduce", "foreach", "try", "recurse", "while", "until"]
                 .contains(&name) =>
             {

@@ -16,7 +16,9 @@ mod cursor;
 mod literal;
 mod pipe;
 
+pub(super) use self::call::function_names;
 use self::cursor::Cursor;
+pub(super) use self::pipe::FIELDS;
 use super::ast::{Comparison, Constant, Expr, Field, Operation, Operator, Stage, Unary};
 use super::eval::shift;
 use crate::Now;

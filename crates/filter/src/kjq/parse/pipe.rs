@@ -4,7 +4,7 @@ use super::{Parsed, Parser, nearest};
 use crate::kjq::ast::{Expr, Field, Stage};
 use crate::path::{Path, Root};
 
-const FIELDS: [(&str, Field); 13] = [
+pub const FIELDS: [(&str, Field); 13] = [
     ("key", Field::Part(Root::Key)),
     ("value", Field::Part(Root::Value)),
     ("header", Field::Part(Root::Headers)),

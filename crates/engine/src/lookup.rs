@@ -1,0 +1,272 @@
+//! Short reads that are over at once: one record, a sample, or records that were seen before.
+
+use std::num::NonZeroU64;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use ksift_filter::{Conditions, Matcher, Now};
+use ksift_formats::{Decoder, Decoders, Formats, Header, Record};
+
+use crate::output::RowWriter;
+use crate::{
+    Cluster, Error, Event, Found, Isolation, Limits, OffsetRange, Plan, Query, Render, Search,
+    Summary, Topics, catalog,
+};
+
+const SAMPLE_RECORDS: NonZeroU64 = NonZeroU64::new(100).unwrap();
+/// A sample takes no further record once it holds this much.
+const SAMPLE_BYTES: usize = 8 << 20;
+const SAMPLE_TIME: Duration = Duration::from_secs(3);
+/// Reading through this many offsets costs about as much as starting again after them.
+const SHORT_GAP: i64 = 20_000;
+const RUNS_AT_ONCE: usize = 4;
+
+/// Some offsets of one partition.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Places {
+    pub topic: String,
+    pub partition: i32,
+    pub offsets: Vec<i64>,
+}
+
+/// The query for the offsets from `first` to `last` of one partition, whatever became of their
+/// transactions.
+pub fn between(topic: &str, partition: i32, first: i64, last: i64) -> Query {
+    Query {
+        topics: Topics::Names(vec![topic.to_owned()]),
+        partitions: vec![partition..=partition],
+        offsets: OffsetRange { first: Some(first), last: Some(last) },
+        isolation: Isolation::Uncommitted,
+        ..Query::default()
+    }
+}
+
+impl Search {
+    /// Runs to the end, and gives all the rows at once.
+    pub async fn finish(mut self) -> (Vec<u8>, Box<Summary>) {
+        let mut all = Vec::new();
+        loop {
+            match self.next().await {
+                Event::Rows(rows) => all.extend_from_slice(rows.bytes()),
+                Event::Done(summary) => return (all, summary),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Says why a partition that could be read gave no record at `offset`.
+pub async fn why_absent(
+    cluster: &Cluster,
+    topic: &str,
+    partition: i32,
+    offset: i64,
+    isolation: Isolation,
+) -> Result<String, Error> {
+    let topics = catalog::topics(cluster, Some(topic)).await?;
+    let at = topics[0].partitions.iter().find(|at| at.partition == partition);
+    let reason = match at.and_then(|at| at.start.zip(at.end)) {
+        Some((start, end)) if start == end => "the partition is empty".to_owned(),
+        Some((start, end)) if !(start..end).contains(&offset) => {
+            format!("the partition holds offsets {start}..{}", end - 1)
+        }
+        _ if isolation == Isolation::Committed => {
+            "it was compacted away, or is a transaction marker, or was aborted (see --isolation)"
+                .to_owned()
+        }
+        _ => "it was compacted away, or is a transaction marker".to_owned(),
+    };
+    Ok(format!("no record at offset {offset} of {topic} partition {partition}: {reason}"))
+}
+
+/// Copies of a few recent records, from which to tell what a topic's data looks like.
+pub struct Sample {
+    records: Vec<Copied>,
+    decoders: Decoders,
+}
+
+struct Copied {
+    topic: String,
+    partition: i32,
+    offset: i64,
+    timestamp: i64,
+    key: Option<Vec<u8>>,
+    value: Option<Vec<u8>>,
+    headers: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+}
+
+impl Sample {
+    /// From the end of the partitions of `query`, whatever its range and its conditions.
+    pub async fn take(cluster: &Cluster, query: &Query) -> Result<Self, Error> {
+        let recent = Query {
+            topics: query.topics.clone(),
+            partitions: query.partitions.clone(),
+            formats: query.formats.clone(),
+            recent: true,
+            ..Query::default()
+        };
+        let plan = Plan::search(cluster, recent, None).await?;
+        let (decoders, copier) = (plan.scope.decoders.clone(), Arc::new(Copier::default()));
+        let limits = Limits {
+            matches: Some(SAMPLE_RECORDS),
+            timeout: Some(SAMPLE_TIME),
+            ..Limits::default()
+        };
+        plan.run(Some(copier.clone()), limits).finish().await;
+        let (records, _) = std::mem::take(&mut *copier.0.lock().expect("copying does not panic"));
+        Ok(Self { records, decoders })
+    }
+
+    /// Decoding may wait for a registry.
+    pub fn examine<T>(&self, look: impl FnOnce(&[Record<'_>], &mut Decoder) -> T) -> T {
+        let headers: Vec<Vec<_>> = self.records.iter().map(Copied::headers).collect();
+        let records = self.records.iter().zip(&headers).map(|(copy, headers)| Record {
+            topic: &copy.topic,
+            partition: copy.partition,
+            offset: copy.offset,
+            timestamp: copy.timestamp,
+            key: copy.key.as_deref(),
+            value: copy.value.as_deref(),
+            headers,
+        });
+        look(&records.collect::<Vec<_>>(), &mut self.decoders.decoder())
+    }
+}
+
+impl Copied {
+    fn of(record: &Record<'_>) -> Self {
+        let copy = |header: &Header<'_>| (header.name.to_vec(), header.value.map(Vec::from));
+        Self {
+            topic: record.topic.to_owned(),
+            partition: record.partition,
+            offset: record.offset,
+            timestamp: record.timestamp,
+            key: record.key.map(Vec::from),
+            value: record.value.map(Vec::from),
+            headers: record.headers.iter().map(copy).collect(),
+        }
+    }
+
+    fn headers(&self) -> Vec<Header<'_>> {
+        self.headers.iter().map(|(name, value)| Header { name, value: value.as_deref() }).collect()
+    }
+}
+
+/// The copies so far, and their size. It sees records that were read ahead, too.
+#[derive(Default)]
+struct Copier(Mutex<(Vec<Copied>, usize)>);
+
+impl Render for Copier {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        Box::new(|found: &Found<'_>, _: &mut Decoder, _: &mut Vec<u8>| {
+            let (records, bytes) = &mut *self.0.lock().expect("copying does not panic");
+            if *bytes < SAMPLE_BYTES {
+                *bytes += size_of::<Copied>() + found.size();
+                records.push(Copied::of(&found.record));
+            }
+            false
+        })
+    }
+}
+
+/// Which of some given records match a filter.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Retested {
+    pub matches: Vec<Places>,
+    /// Records that are gone or unreadable, or to which the filter could not be applied.
+    pub untested: usize,
+    /// Why the first of those was so.
+    pub reason: Option<String>,
+}
+
+/// Reads the records at `places` again, and puts them to a kJQ `filter`.
+pub async fn retest(
+    cluster: &Cluster,
+    places: Vec<Places>,
+    formats: &Formats,
+    filter: &str,
+) -> Result<Retested, Error> {
+    let conditions = Conditions { filter: Some(filter.to_owned()), ..Conditions::default() };
+    let decoders = Decoders::new(formats.clone(), &cluster.sources)?;
+    let matcher = Arc::new(Matcher::new(&conditions, &decoders, Now::Moving)?);
+    let mut runs = Vec::new();
+    for Places { topic, partition, mut offsets } in places {
+        offsets.sort_unstable();
+        offsets.dedup();
+        for offsets in offsets.chunk_by(|before, after| after.saturating_sub(*before) <= SHORT_GAP)
+        {
+            let places = Places { topic: topic.clone(), partition, offsets: offsets.to_vec() };
+            let run = Run { places, matcher: matcher.clone(), doubt: Mutex::default() };
+            runs.push(Arc::new(run).read(cluster, formats));
+        }
+    }
+
+    let mut all = Retested::default();
+    let mut runs = stream::iter(runs).buffered(RUNS_AT_ONCE);
+    while let Some(run) = runs.next().await.transpose()? {
+        all.matches.extend(run.matches);
+        all.untested += run.untested;
+        all.reason = all.reason.or(run.reason);
+    }
+    Ok(all)
+}
+
+/// Offsets in rising order that lie close together. Its row for a record that it could test is
+/// the offset, and then whether it matched.
+struct Run {
+    places: Places,
+    matcher: Arc<Matcher>,
+    doubt: Mutex<Option<String>>,
+}
+
+impl Run {
+    async fn read(
+        self: Arc<Self>,
+        cluster: &Cluster,
+        formats: &Formats,
+    ) -> Result<Retested, Error> {
+        let Places { topic, partition, offsets } = &self.places;
+        let query = between(topic, *partition, offsets[0], offsets[offsets.len() - 1]);
+        let plan = Plan::search(cluster, Query { formats: formats.clone(), ..query }, None).await?;
+        let (rows, summary) = plan.run(Some(self.clone()), Limits::default()).finish().await;
+
+        let (tested, _) = rows.as_chunks::<9>();
+        let untested = offsets.len() - tested.len();
+        let reason = (untested > 0).then(|| {
+            let doubt = self.doubt.lock().expect("nothing panics under it").take();
+            let unread = summary.problems.first().map(ToString::to_string);
+            doubt.or(unread).unwrap_or_else(|| "deleted or compacted away since".to_owned())
+        });
+        let matched = tested.iter().filter(|[.., matched]| *matched == 1);
+        let offsets: Vec<_> = matched.map(|[offset @ .., _]| i64::from_le_bytes(*offset)).collect();
+        let matches = (!offsets.is_empty()).then(|| Places {
+            topic: topic.clone(),
+            partition: *partition,
+            offsets,
+        });
+        Ok(Retested { matches: matches.into_iter().collect(), untested, reason })
+    }
+}
+
+impl Render for Run {
+    fn writer(&self) -> Box<dyn RowWriter + '_> {
+        let mut session = self.matcher.session();
+        Box::new(move |found: &Found<'_>, decoder: &mut Decoder, out: &mut Vec<u8>| {
+            if self.places.offsets.binary_search(&found.record.offset).is_err() {
+                return false;
+            }
+            let verdict = session.test(&found.record, decoder);
+            if let Some(doubt) = verdict.unanswered {
+                self.doubt
+                    .lock()
+                    .expect("nothing panics under it")
+                    .get_or_insert(doubt.to_string());
+            } else {
+                out.extend_from_slice(&found.record.offset.to_le_bytes());
+                out.push(verdict.matched.into());
+            }
+            verdict.undecodable
+        })
+    }
+}

@@ -11,7 +11,7 @@ use ksift_formats::{Decoder, Decoders, Formats, Header, Record};
 use crate::output::RowWriter;
 use crate::{
     Cluster, Error, Event, Found, Isolation, Limits, OffsetRange, Plan, Query, Render, Search,
-    Summary, Topics, catalog,
+    Stop, Summary, Tally, Topics, catalog,
 };
 
 const SAMPLE_RECORDS: NonZeroU64 = NonZeroU64::new(100).unwrap();
@@ -43,6 +43,23 @@ pub fn between(topic: &str, partition: i32, first: i64, last: i64) -> Query {
 }
 
 impl Search {
+    /// What may explain that a search ended with no match: the paths of its filter that none of
+    /// the newest records has.
+    pub async fn hints(&mut self, summary: &Summary) -> Vec<String> {
+        let Tally { scanned, matched, .. } = summary.progress.tally;
+        let scope = self.scope.clone();
+        let is_puzzling = matched == 0 && scanned > 0 && summary.stop != Stop::Cancelled;
+        if !is_puzzling || scope.query.conditions.filter.is_none() {
+            return Vec::new();
+        }
+        let Ok(sample) = Sample::take(&scope.cluster, &scope.query).await else {
+            return Vec::new();
+        };
+        let missing =
+            sample.examine(|records, decoder| scope.matcher.missing_paths(records, decoder));
+        missing.iter().map(ToString::to_string).collect()
+    }
+
     /// Runs to the end, and gives all the rows at once.
     pub async fn finish(mut self) -> (Vec<u8>, Box<Summary>) {
         let mut all = Vec::new();

@@ -13,6 +13,7 @@
 mod conditions;
 mod error;
 mod escapes;
+mod highlight;
 mod key;
 mod kjq;
 mod matcher;
@@ -25,6 +26,7 @@ mod verdict;
 
 pub use conditions::{Bounds, Conditions, Now, Parts, Poison, UnknownChoice};
 pub use error::{Language, SyntaxError};
+pub use highlight::Highlighter;
 pub use kjq::{Gap, MissingPath, Projection, Projector, outline};
 pub use matcher::Matcher;
 pub use prefilter::Screen;

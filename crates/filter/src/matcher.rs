@@ -75,17 +75,7 @@ impl Matcher {
 
     /// Where the text and the regex match in `shown`: in order, apart from each other and never empty.
     pub fn highlights(&self, shown: &str) -> Vec<Range<usize>> {
-        let places = self.searches.iter().flat_map(|search| search.find_all(shown));
-        let mut places: Vec<_> = places.filter(|place| !place.is_empty()).collect();
-        places.sort_unstable_by_key(|place| place.start);
-        places.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
-        places
+        crate::highlight::merged(self.searches.iter(), shown)
     }
 
     /// What the filter implies about where matches lie, so that less can be fetched.

@@ -67,7 +67,7 @@ pub use json::{parse_json, write_json_string};
 pub use plain::{Plain, SCHEMA_HEADER_MARKS};
 pub use plugin::PluginConfig;
 pub use record::{Header, Part, Record};
-pub use registry::{HeaderSource, Registry, RegistrySettings, http_agent};
+pub use registry::{HeaderSource, Registry, RegistrySettings, SchemaText, http_agent};
 pub use schema::SchemaKind;
 pub use sources::Sources;
 pub use value::{Number, Value};

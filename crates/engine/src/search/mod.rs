@@ -44,7 +44,7 @@ pub enum Event {
 
 /// A running query. Dropping it cancels its work.
 pub struct Search {
-    scope: Arc<Scope>,
+    pub(crate) scope: Arc<Scope>,
     render: Option<Arc<dyn Render>>,
     paces: Vec<Pace>,
     reader: Reader,

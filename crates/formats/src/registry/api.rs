@@ -34,9 +34,29 @@ struct Use {
     subject: String,
 }
 
+/// A schema as its registry gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SchemaText {
+    pub kind: SchemaKind,
+    pub text: String,
+    /// The name and text of everything that it uses, at any remove.
+    pub references: Vec<(String, String)>,
+}
+
+impl SchemaText {
+    fn compile(self, what: String) -> Result<Schema, RegistryError> {
+        Schema::parse(self.kind, &self.text, self.references)
+            .map_err(|fault| RegistryError::Unusable { what, reason: fault.to_string() })
+    }
+}
+
 impl Http {
-    /// `subject` lets the registry find an id that belongs to another context than the default.
     pub fn schema(&self, id: SchemaId, subject: &str) -> Result<Schema, RegistryError> {
+        self.schema_text(id, subject)?.compile(format!("schema {id}"))
+    }
+
+    /// `subject` lets the registry find an id that belongs to another context than the default.
+    pub fn schema_text(&self, id: SchemaId, subject: &str) -> Result<SchemaText, RegistryError> {
         let (what, query) = (format!("schema {id}"), format!("?subject={}", escaped(subject)));
         let mut found: Registered = match id {
             SchemaId::Id(id) => self.get(&format!("/schemas/ids/{id}{query}"), &what)?,
@@ -48,7 +68,7 @@ impl Http {
             let uses = self.get::<Vec<Use>>(&format!("/schemas/ids/{id}/versions{query}"), &what);
             found.subject = uses.ok().and_then(|mut uses| uses.pop()).map(|first| first.subject);
         }
-        self.compile(found, what)
+        self.with_references(found, &what)
     }
 
     /// A version of `subject`, by default the latest.
@@ -67,13 +87,13 @@ impl Http {
             self.get(&format!("/subjects/{}/versions/{version}", escaped(subject)), &what)?;
         found.subject.get_or_insert_with(|| subject.to_owned());
         match found.id {
-            Some(id) => Ok((id, self.compile(found, what)?)),
+            Some(id) => Ok((id, self.with_references(found, &what)?.compile(what)?)),
             None => Err(RegistryError::Unusable { what, reason: "it has no id".to_owned() }),
         }
     }
 
-    fn compile(&self, root: Registered, what: String) -> Result<Schema, RegistryError> {
-        let unusable = |reason: String| RegistryError::Unusable { what: what.clone(), reason };
+    fn with_references(&self, root: Registered, what: &str) -> Result<SchemaText, RegistryError> {
+        let unusable = |reason: String| RegistryError::Unusable { what: what.to_owned(), reason };
         let mut pending = std::collections::VecDeque::from([(root.subject, root.references)]);
         let (mut seen, mut texts) = (HashSet::new(), Vec::new());
         while let Some((parent, references)) = pending.pop_front() {
@@ -98,8 +118,11 @@ impl Http {
                 pending.push_back((Some(subject), found.references));
             }
         }
-        Schema::parse(root.schema_type.unwrap_or_default(), &root.schema, texts)
-            .map_err(|fault| unusable(fault.to_string()))
+        Ok(SchemaText {
+            kind: root.schema_type.unwrap_or_default(),
+            text: root.schema,
+            references: texts,
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+pub use api::SchemaText;
 pub use settings::{HeaderSource, RegistrySettings};
 pub use tls::http_agent;
 
@@ -50,6 +51,11 @@ impl Registry {
     /// The subjects' names. This asks even a registry that was down a moment ago.
     pub fn subjects(&self) -> Result<Vec<String>, RegistryError> {
         blocking(|| self.0.http.get_now("/subjects", "the list of subjects"))
+    }
+
+    /// The text of the schema that a payload under `subject` names, even if it does not compile.
+    pub fn schema_text(&self, id: SchemaId, subject: &str) -> Result<SchemaText, RegistryError> {
+        blocking(|| self.0.http.schema_text(id, subject))
     }
 
     /// Finds out whether the registry answers and accepts the credentials.

@@ -8,6 +8,7 @@ use clap::Args;
 use ksift_config::{Profile, Properties, Store};
 use ksift_engine::Cluster;
 use ksift_sandbox::demo::{self, Demo};
+use ksift_server::GivenCluster;
 
 const BOOTSTRAP: &str = "bootstrap.servers";
 const REGISTRY: &str = "schema.registry.url";
@@ -76,12 +77,16 @@ pub struct Connection {
 impl ConnectionArgs {
     pub fn open(&self) -> anyhow::Result<Connection> {
         let (profile, demo) = self.profile(None)?;
+        Ok(Connection { cluster: self.set_up(&profile)?, _demo: demo })
+    }
+
+    fn set_up(&self, profile: &Profile) -> anyhow::Result<Cluster> {
         let SchemaArgs { schema, message_type, key_schema, key_message_type } = &self.schemas;
         let mut setup = profile.set_up()?;
         setup.sources = (setup.sources)
             .with_value_schema(schema, message_type.as_deref())?
             .with_key_schema(key_schema, key_message_type.as_deref())?;
-        Ok(Connection { cluster: setup.into_cluster(), _demo: demo })
+        Ok(setup.into_cluster())
     }
 
     /// Each of these overrides those before it: the saved cluster or else the environment, the
@@ -124,6 +129,48 @@ impl ConnectionArgs {
             text.inspect(|text| properties.set(name, text));
         }
         Ok((profile, demo))
+    }
+
+    /// The cluster that the UI offers beside the saved ones, if the flags give any.
+    pub fn given(&self) -> anyhow::Result<(Option<GivenCluster>, Option<Demo>)> {
+        let (profile, demo) = self.profile(None)?;
+        if profile == Profile::default() {
+            return Ok((None, None));
+        }
+        let cluster = self.set_up(&profile)?;
+        let brokers = profile.properties.show(BOOTSTRAP).unwrap_or_default();
+        let (name, flags) = match (&self.cluster, self.demo) {
+            (_, true) => ("demo", vec!["--demo".to_owned()]),
+            (Some(name), _) => (&**name, self.repeated(&profile)),
+            _ => (brokers.split(',').next().unwrap_or_default(), self.repeated(&profile)),
+        };
+        Ok((Some(GivenCluster { name: name.to_owned(), profile, cluster, flags }), demo))
+    }
+
+    /// These flags for a command in another terminal, with their secrets masked.
+    fn repeated(&self, profile: &Profile) -> Vec<String> {
+        let show = |name: &str| profile.properties.show(name);
+        let has_file = self.cluster.is_some() || self.properties.is_some();
+        let unless_in_file =
+            |name, flag: &Option<String>| show(name).filter(|_| flag.is_some() || !has_file);
+        let anchored = |path| Some(std::path::absolute(path).ok()?.display().to_string());
+        let SchemaArgs { schema, message_type, key_schema, key_message_type } = &self.schemas;
+        let single = [
+            ("--cluster", self.cluster.clone()),
+            ("-F", self.properties.as_ref().and_then(anchored)),
+            ("-b", unless_in_file(BOOTSTRAP, &self.bootstrap)),
+            ("-r", unless_in_file(REGISTRY, &self.registry)),
+            ("--message-type", message_type.clone()),
+            ("--key-message-type", key_message_type.clone()),
+        ];
+        let schemas = schema.iter().map(|file| ("--schema", anchored(file)));
+        let key_schemas = key_schema.iter().map(|file| ("--key-schema", anchored(file)));
+        let names = self.settings.iter().filter_map(|pair| Some(pair.split_once('=')?.0.trim()));
+        let settings = names.map(|name| ("-X", show(name).map(|text| format!("{name}={text}"))));
+        let rewrites = self.rewrite.iter().map(|rewrite| ("--rewrite", Some(rewrite.clone())));
+        let flags =
+            single.into_iter().chain(settings).chain(rewrites).chain(schemas).chain(key_schemas);
+        flags.filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
     }
 
     /// clap drops a `-X` before the command's name if another follows it. It may be the one that

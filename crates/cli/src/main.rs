@@ -12,6 +12,7 @@ mod groups;
 mod search;
 mod show;
 mod topics;
+mod ui;
 
 use std::io;
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ use exit::Exit;
     after_help = "\
 Examples:
   ksift demo                                          try it on a sample cluster
+  ksift ui -b kafka:9092                              search in the browser
   ksift topics -b kafka:9092                          list the topics
   ksift search orders -b kafka:9092 --text ORD-42     find the records that hold some text
   ksift tail logs -b kafka:9092 -e 'ERROR|WARN'       watch for errors
@@ -50,6 +52,7 @@ enum Command {
     Topics(topics::TopicsArgs),
     Groups(groups::GroupsArgs),
     Cluster(cluster::ClusterArgs),
+    Ui(ui::UiArgs),
     Demo(demo::DemoArgs),
 }
 
@@ -77,6 +80,7 @@ fn run(Cli { command, connection }: Cli) -> anyhow::Result<Exit> {
             Command::Topics(args) => topics::run(args, &connection.open()?.cluster).await,
             Command::Groups(args) => groups::run(args, &connection.open()?.cluster).await,
             Command::Cluster(args) => cluster::run(args, &connection).await,
+            Command::Ui(args) => ui::run(&args, &connection).await,
             Command::Demo(args) => demo::run(&args).await,
         }
     });

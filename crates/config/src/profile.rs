@@ -15,7 +15,7 @@ use crate::{Error, Properties, brokers, registry};
 ///
 /// This is what an API takes and gives. Serialising masks the secrets. Nothing that is
 /// deserialised, and no method, can set a command or a plug-in: only the file of saved clusters can.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     pub properties: Properties,

@@ -41,7 +41,8 @@ impl Drop for Running {
 
 #[test]
 fn every_suggestion_works_as_the_demo_prints_it() {
-    let mut demo = Running(ksift().arg("demo").stdout(Stdio::piped()).spawn().unwrap());
+    let mut demo =
+        Running(ksift().args(["demo", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let export = lines.find(|line| line.trim_start().starts_with("export ")).unwrap();
     let variables: Vec<_> =

@@ -36,7 +36,7 @@ pub fn outline(samples: &[Record<'_>], decoder: &mut Decoder) -> Vec<KnownPath> 
         let mut evaluator = Evaluator::new(&everything, sample, decoder, &arena);
         for root in Root::ALL {
             if let Ok(value) = evaluator.part(root) {
-                outline.add(&value, Path::new(root));
+                outline.add(value, Path::new(root));
             }
         }
     }

@@ -1,0 +1,57 @@
+//! The routes. This one list makes both the router and the OpenAPI document.
+
+mod catalog;
+mod clusters;
+mod command;
+mod editor;
+mod records;
+mod schemas;
+
+use axum::Json;
+use axum::http::StatusCode;
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::app::App;
+use crate::document::Base;
+use crate::error::{ApiError, Code};
+use crate::stream::{lines, socket};
+
+pub fn all() -> OpenApiRouter<App> {
+    OpenApiRouter::with_openapi(Base::openapi())
+        .routes(routes!(clusters::list_clusters, clusters::add_cluster))
+        .routes(routes!(clusters::remove_cluster))
+        .routes(routes!(clusters::check_settings))
+        .routes(routes!(clusters::check_cluster))
+        .routes(routes!(catalog::list_topics))
+        .routes(routes!(catalog::describe_topics))
+        .routes(routes!(catalog::list_groups))
+        .routes(routes!(catalog::describe_group))
+        .routes(routes!(lines::search))
+        .routes(routes!(socket::streams))
+        .routes(routes!(records::record))
+        .routes(routes!(records::download))
+        .routes(routes!(records::find))
+        .routes(routes!(schemas::schema))
+        .routes(routes!(schemas::subjects))
+        .routes(routes!(schemas::formats))
+        .routes(routes!(editor::check_query))
+        .routes(routes!(editor::fields))
+        .routes(routes!(editor::language))
+        .routes(routes!(command::command))
+        .routes(routes!(document))
+}
+
+/// This document
+#[utoipa::path(get, path = "/api/openapi.json", responses((status = OK, description = "OpenAPI 3.1.", body = Object)))]
+async fn document() -> Json<serde_json::Value> {
+    Json(crate::openapi())
+}
+
+pub async fn wrong_method() -> (StatusCode, ApiError) {
+    (
+        StatusCode::METHOD_NOT_ALLOWED,
+        ApiError::new(Code::BadRequest, "the route takes another method"),
+    )
+}

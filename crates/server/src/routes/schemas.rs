@@ -1,0 +1,101 @@
+//! The formats on offer, and what a cluster's registry holds.
+
+use axum::Json;
+use ksift_formats::{Format, Part, SchemaId};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::records::KeyOrValue;
+use crate::app::blocking;
+use crate::error::{ApiError, Code, Result};
+use crate::extract::{ClusterName, InPath, InQuery, Target};
+
+#[derive(Serialize, ToSchema)]
+pub struct FormatList {
+    formats: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SubjectList {
+    /// Empty if the cluster has no registry.
+    subjects: Vec<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct NamedSchema {
+    /// A part's `schema_id`: a number or a GUID.
+    id: String,
+}
+
+/// An id may belong to the context of the subject that uses it.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SchemaUse {
+    /// The topic in which the id was found.
+    topic: String,
+    #[param(inline)]
+    part: Option<KeyOrValue>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SchemaText {
+    /// `Avro`, `Protobuf` or `JSON Schema`.
+    kind: String,
+    text: String,
+    /// The schemas that it uses, at any remove.
+    references: Vec<SchemaReference>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SchemaReference {
+    name: String,
+    text: String,
+}
+
+/// List the formats that a query may name
+#[utoipa::path(get, path = "/api/clusters/{cluster}/formats", params(ClusterName), responses((status = OK, body = FormatList)))]
+pub async fn formats(Target(cluster): Target) -> Json<FormatList> {
+    Json(FormatList {
+        formats: cluster.sources().formats().iter().map(Format::to_string).collect(),
+    })
+}
+
+/// List the registry's subjects
+#[utoipa::path(get, path = "/api/clusters/{cluster}/subjects", params(ClusterName), responses((status = OK, body = SubjectList)))]
+pub async fn subjects(Target(cluster): Target) -> Result<Json<SubjectList>> {
+    let list = move || {
+        let subjects =
+            cluster.sources().registry().map(|registry| registry.subjects()).transpose()?;
+        Ok(Json(SubjectList { subjects: subjects.unwrap_or_default() }))
+    };
+    blocking(list).await
+}
+
+/// Give a schema's text
+#[utoipa::path(
+    get, path = "/api/clusters/{cluster}/schemas/{id}", params(ClusterName, NamedSchema, SchemaUse),
+    responses((status = OK, body = SchemaText)),
+)]
+pub async fn schema(
+    Target(cluster): Target,
+    InPath(NamedSchema { id }): InPath<NamedSchema>,
+    InQuery(SchemaUse { topic, part }): InQuery<SchemaUse>,
+) -> Result<Json<SchemaText>> {
+    let id = (id.parse().map(SchemaId::Id).or_else(|_| id.parse().map(SchemaId::Guid)))
+        .map_err(|_| ApiError::bad("id", "a schema's id is a number or a GUID"))?;
+    let fetch = move || {
+        let registry = (cluster.sources().registry())
+            .ok_or_else(|| ApiError::new(Code::NotFound, "the cluster has no Schema Registry"))?;
+        let found =
+            registry.schema_text(id, &Part::from(part.unwrap_or_default()).subject(&topic))?;
+        let references =
+            found.references.into_iter().map(|(name, text)| SchemaReference { name, text });
+        Ok(Json(SchemaText {
+            kind: found.kind.to_string(),
+            text: found.text,
+            references: references.collect(),
+        }))
+    };
+    blocking(fetch).await
+}

@@ -1,0 +1,153 @@
+//! Searches and tails, as messages of JSON for either transport.
+//!
+//! A [`Stream`] is the client's end. Behind it a task on the engine's runtime moves the search's
+//! events through an outbox, and asks for more only as the client takes them.
+
+pub mod event;
+pub mod lines;
+mod newest;
+mod outbox;
+pub mod request;
+pub mod socket;
+
+use std::sync::Arc;
+
+use ksift_engine::{Cluster, Event, Plan, Search};
+use ksift_filter::Projection;
+use tokio::sync::{Notify, mpsc};
+
+use crate::app::{App, Task};
+use crate::error::Result;
+use crate::query::given;
+use crate::row::JsonRows;
+use event::{SearchEvent, Stop, Summary};
+use outbox::Outbox;
+use request::SearchRequest;
+
+/// A page ends once its rows are this large, since a browser has to hold them all.
+const MAX_PAGE_BYTES: usize = 256 << 20;
+
+/// Dropping it cancels the search.
+pub struct Stream {
+    messages: mpsc::Receiver<String>,
+    task: Option<Task<()>>,
+}
+
+impl Stream {
+    /// Plans the search. Once `stop` is notified, it ends with a cursor.
+    pub async fn open(
+        app: &App,
+        cluster: Cluster,
+        request: SearchRequest,
+        stop: Arc<Notify>,
+    ) -> Result<Self> {
+        let run = app.on_engine(Run::start(cluster, request)).await?;
+        let (sender, messages) = mpsc::channel(2);
+        let task = app.on_engine(async move {
+            run.deliver(&sender, &stop).await;
+            Ok(())
+        });
+        Ok(Self { messages, task: Some(task) })
+    }
+
+    /// The next [`SearchEvent`], as JSON.
+    pub async fn next(&mut self) -> Option<String> {
+        if let Some(message) = self.messages.recv().await {
+            return Some(message);
+        }
+        // Even a panic must not look like the end of the matches.
+        let error = self.task.take()?.await.err()?;
+        Some(SearchEvent::Error { error }.json())
+    }
+}
+
+struct Run {
+    is_recent: bool,
+    rows: Arc<JsonRows>,
+    search: Search,
+    outbox: Outbox,
+    /// Of the rows so far. A tail has no page.
+    page_bytes: Option<usize>,
+}
+
+impl Run {
+    async fn start(cluster: Cluster, request: SearchRequest) -> Result<Self> {
+        let (limits, trim) = (request.limits()?, request.trim()?);
+        let mut outbox = Outbox::new(request.display()?);
+        let (query, cursor) = (request.query.resolve(cluster.sources())?, given(&request.cursor));
+        let planned = match request.tail {
+            true => Plan::tail(&cluster, query, cursor).await,
+            false => Plan::search(&cluster, query, cursor).await,
+        };
+        let plan = planned.map_err(|error| request.query.blame(error))?;
+
+        let projection = plan.projection().cloned();
+        let (from_ms, to_ms) = plan.window();
+        outbox.push(&SearchEvent::Started {
+            topics: plan.topics().into_iter().map(str::to_owned).collect(),
+            columns: projection.iter().flat_map(Projection::labels).map(str::to_owned).collect(),
+            from_ms,
+            to_ms,
+        });
+        let is_recent = plan.query().recent;
+        let rows = Arc::new(JsonRows::new(plan.matcher(), projection, trim));
+        let search = plan.run(Some(rows.clone()), limits);
+        let page_bytes = (!request.tail).then_some(0);
+        Ok(Self { is_recent, rows, search, outbox, page_bytes })
+    }
+
+    async fn deliver(mut self, client: &mpsc::Sender<String>, stop: &Notify) {
+        let summary = loop {
+            let event = tokio::select! {
+                biased;
+                () = stop.notified() => {
+                    self.search.cancel();
+                    continue;
+                }
+                room = client.reserve(), if !self.outbox.is_empty() => {
+                    let Some((room, message)) = room.ok().zip(self.outbox.pop()) else { return };
+                    room.send(message);
+                    continue;
+                }
+                event = self.search.next(), if self.outbox.has_room() => event,
+            };
+            match event {
+                Event::Rows(rows) => {
+                    self.page_bytes = self.page_bytes.map(|bytes| bytes + rows.bytes().len());
+                    self.outbox.push_rows(&rows);
+                }
+                Event::Progress(progress) => self.outbox.push_progress(progress),
+                Event::Sweeping => self.outbox.push(&SearchEvent::Sweeping),
+                Event::Live => self.outbox.push(&SearchEvent::Live),
+                Event::Problem(problem) => {
+                    self.outbox.push(&SearchEvent::Problem { problem: (&problem).into() });
+                }
+                Event::Notice(message) => self.outbox.push(&SearchEvent::Notice { message }),
+                Event::Done(summary) => break *summary,
+            }
+            if self.is_page_full() {
+                self.search.cancel();
+            }
+        };
+        let summary = self.conclude(summary).await;
+        self.outbox.push(&SearchEvent::Done { summary });
+        while let Some(message) = self.outbox.pop()
+            && client.send(message).await.is_ok()
+        {}
+    }
+
+    fn is_page_full(&self) -> bool {
+        // Recent records stay in the engine until all are found.
+        let held = if self.is_recent { self.rows.written() } else { 0 };
+        self.page_bytes.is_some_and(|sent| sent.max(held) >= MAX_PAGE_BYTES)
+    }
+
+    async fn conclude(&mut self, summary: ksift_engine::Summary) -> Box<Summary> {
+        let hints = self.search.hints(&summary).await;
+        let mut summary = Box::new(Summary::new(summary, hints));
+        if matches!(summary.stop, Stop::Cancelled) && self.is_page_full() {
+            summary.stop = Stop::SizeLimit;
+        }
+        summary
+    }
+}

@@ -191,6 +191,9 @@ impl Parser {
         };
         let greedy = !self.reader.eat("?");
         let possessive = greedy && self.reader.eat("+");
+        // Java does not go back into an earlier turn of a possessive group, even to reach `min`.
+        let is_group = !matches!(atom, Node::Class(_));
+        let atom = if possessive && is_group { Node::Atomic(Box::new(atom)) } else { atom };
         let repeat = Node::Repeat { node: Box::new(atom), min, max, greedy };
         Ok(if possessive { Node::Atomic(Box::new(repeat)) } else { repeat })
     }

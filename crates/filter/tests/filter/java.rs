@@ -63,7 +63,7 @@ const WRITTEN: &str = r"
     (?U)\w (?U)\d (?U)\s (?U)\bö (?U)\p{Alpha} (?U)\p{Punct} (?U)\p{Graph} (?U)\p{Print} (?U)\p{XDigit} (?Ui)ö
     ^$ (?m)^$ (?m)^b (?m)a$ a$ a\Z a\z \r$ (?d)a$ (?dm)^b (?d)a.b a.b (?s)a.b a$\n (?m)a$\s+^b \Ga (?m)^
     (a)\1 (a|b)\1 (?i)(a)\1 (a)\11 (?<n>a)\k<n> \k<n> (?<n>a)(?<n>b) (?<1>a) (?P<n>a) (a)?\1b (?:\2|(a)(b))+c
-    a*+a a++b a?+a (?>a|ab)c a{2} a{2,} a{1,2}?b a{2,1} a{,2} a{ a{2 {a a} a] a** *a a|* (a a) (?z) (? \ \y \k
+    a*+a a++b a?+a (ab?|b){2}+ (?>a|ab)c a{2} a{2,} a{1,2}?b a{2,1} a{,2} a{ a{2 {a a} a] a** *a a|* (a a) (?z) (? \ \y \k
     (?=a)*b (?=a)+ ^*a ()*a (?:)+ (|a)b (?<=a)b (?<!a)b (?<=a|bc)b (?<=a{1,3})b (?<=^a)b (?<=\ba)b (?=.*a)(?=.*b)
     \pL \PL \p{Lu} (?i)\p{Lu} (?i)\p{Lower} (?i)\P{Upper} \p{IsL} \p{gc=Nd} \p{sc=Greek} \p{IsLatin} \p{Greek} \p{lower} \p{} \p{L \p
 ";

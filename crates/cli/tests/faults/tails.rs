@@ -1,0 +1,53 @@
+//! What only a tail can get wrong, since it has no end at which to take stock.
+
+use std::time::Instant;
+
+use ksift_sandbox::{ApiKey, Fault, ResponseError};
+
+use crate::account::{Unread, only};
+use crate::scene::{END, IMPATIENT, PARTITIONS, Scene, TOPIC};
+use crate::support::Running;
+
+/// A tail that has begun to poll.
+pub fn tail(scene: &Scene, flags: &[&str]) -> Running {
+    let tail = scene.ksift(&["tail", TOPIC]).args(flags).spawn();
+    scene.await_requests(ApiKey::Fetch, 0, 1);
+    tail
+}
+
+#[test]
+fn a_long_outage_is_announced_and_costs_nothing_once_it_is_over() {
+    let mut scene = Scene::new();
+    let tail = tail(&scene, &[IMPATIENT, &["-n", "4"]].concat());
+    scene.partition(1).set_leader(None);
+    let new = scene.append(1);
+    let tail = tail.once_it_says("partition 1, offsets 80..");
+    scene.partition(1).set_leader(Some(2));
+    assert_eq!(tail.finish().complete(), new);
+}
+
+#[test]
+fn a_tail_ends_when_the_whole_cluster_is_gone_or_it_is_refused() {
+    let scene = Scene::new();
+    let running = tail(&scene, IMPATIENT);
+    drop(scene);
+    running.finish().exits(2).says("cannot connect");
+
+    let scene = Scene::new();
+    let running = tail(&scene, &[]);
+    scene.on_partition_1(ApiKey::Fetch, |_| {
+        Some(Fault::Error(ResponseError::TopicAuthorizationFailed))
+    });
+    running.finish().exits(2).says("not authorised");
+}
+
+#[test]
+fn a_recreated_topic_is_announced_and_followed_from_its_first_record() {
+    let mut scene = Scene::new();
+    let tail = tail(&scene, &["-n", "100"]);
+    scene.kafka.delete_topic(TOPIC);
+    scene.kafka.create_topic(TOPIC, PARTITIONS);
+    // Past the old end, where a reader that went by name alone would carry on.
+    let new = Vec::from_iter((0..25).flat_map(|_| scene.append(0)));
+    assert_eq!(tail.finish().exits(2).says("partition 0, offsets 80..").records(), new);
+}

@@ -101,6 +101,28 @@ fn an_unknown_or_wrong_format_version() {
 }
 
 #[test]
+fn an_impossible_base_offset() {
+    for base in [i64::MAX, i64::MIN, END] {
+        for first in [0, MIDDLE] {
+            costs_its_batch(Scene::new(), first, 0, |batch| {
+                put(batch, BASE_OFFSET, &base.to_be_bytes())
+            });
+        }
+    }
+}
+
+/// The checksum does not cover the base offset, so only the neighbours can show that it is wrong.
+#[test]
+fn a_base_offset_that_overlaps_other_batches() {
+    for shift in [-16, -2, 1, 16] {
+        let base = MIDDLE + shift;
+        costs_its_batch(Scene::new(), MIDDLE, 0, |batch| {
+            put(batch, BASE_OFFSET, &base.to_be_bytes())
+        });
+    }
+}
+
+#[test]
 fn malformed_records_with_a_good_checksum() {
     let edits: [fn(&mut Vec<u8>); 9] = [
         |batch| put(batch, RECORD_COUNT, &i32::MAX.to_be_bytes()),

@@ -1,5 +1,6 @@
 //! Accounting for every offset of a fetch, from the batches' headers and checksums.
 
+use std::cmp::Ordering;
 use std::iter::Peekable;
 use std::ops::Range;
 
@@ -60,10 +61,14 @@ impl<'a> Survey<'a> {
         Some(Entry { offsets: start..self.position, content })
     }
 
+    fn next_start(&mut self) -> Option<i64> {
+        self.batches.peek()?.as_ref().ok()?.first_offset()
+    }
+
     /// Nothing in a damaged batch's header can be trusted, so the next batch says best where it ends.
     #[cold]
     fn damaged(&mut self, damage: Damage, own_end: Option<i64>) -> Option<Entry<'a>> {
-        let next_start = self.batches.peek().and_then(|next| next.as_ref().ok()?.first_offset());
+        let next_start = self.next_start();
         let is_plausible = |end: &i64| (self.position + 1..=self.fetched.end).contains(end);
         let end = match next_start.filter(is_plausible) {
             Some(end) => end,
@@ -98,14 +103,25 @@ impl<'a> Iterator for Survey<'a> {
                 return self.damaged(damage, Some(end));
             }
             let aborted = self.aborts.is_aborted(batch);
-            if end <= self.position && self.is_at_start() {
+            let (position, is_at_start) = (self.position, self.is_at_start());
+            if end <= position && is_at_start && self.next_start().is_none_or(|at| at <= position) {
                 continue;
             }
-            // The checksum does not cover the base offset.
-            if end <= self.position || end > self.fetched.end {
+            // The checksum does not cover the base offset, so only the neighbours can vouch for it.
+            let first = batch.first_offset().unwrap_or(position);
+            let overlaps = match first.cmp(&position) {
+                Ordering::Equal => false,
+                Ordering::Less => !is_at_start,
+                Ordering::Greater => match self.next_start() {
+                    Some(next) => (position..end).contains(&next),
+                    // A fetch from here may bring the next batch too.
+                    None if !is_at_start && end < self.fetched.stable => return None,
+                    None => false,
+                },
+            };
+            if overlaps || end <= position || end > self.fetched.end {
                 return self.damaged(Damage::Offsets, None);
             }
-            let first = batch.first_offset().unwrap_or(self.position);
             let status = match self.isolation {
                 Isolation::Committed if aborted => Status::Aborted,
                 Isolation::Uncommitted if batch.is_transactional() && batch.has_data() => {

@@ -166,7 +166,9 @@ impl Client {
         requests: &(impl Fn(i16) -> Vec<R> + Sync),
     ) -> Result<Vec<R::Response>, Error> {
         let version = connection.version::<R>()?;
-        let responses = connection.call(&requests(version), version).await?;
+        let requests = requests(version);
+        let version = requests.iter().map(R::newest_version).fold(version, i16::min);
+        let responses = connection.call(&requests, version).await?;
         let mut state = self.state();
         let idle = state.idle.entry(connection.address.clone()).or_default();
         if idle.len() < MAX_IDLE_CONNECTIONS_PER_BROKER {

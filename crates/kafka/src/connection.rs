@@ -26,6 +26,11 @@ impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 /// A request that ksift makes, with the versions of it that ksift fills in correctly.
 pub(crate) trait Call: Request<Response: Send> + Send + Sync {
     const SPOKEN: RangeInclusive<i16>;
+
+    /// The newest version that can carry this very request.
+    fn newest_version(&self) -> i16 {
+        i16::MAX
+    }
 }
 
 /// Requests of any kinds that are sent together.

@@ -20,6 +20,11 @@ const BY_ID: i16 = 13;
 
 impl Call for FetchRequest {
     const SPOKEN: RangeInclusive<i16> = 4..=17;
+
+    /// A cluster that is half upgraded offers fetching by id, but has given its topics none.
+    fn newest_version(&self) -> i16 {
+        if self.topics.iter().any(|topic| topic.topic_id.is_nil()) { BY_ID - 1 } else { i16::MAX }
+    }
 }
 
 /// How far a fetch reads.
@@ -85,8 +90,7 @@ impl Client {
             .with_max_bytes(byte_limit(max_bytes))
             .with_isolation_level(isolation as i8)
             .with_rack_id(self.settings().rack.clone().unwrap_or_default().into());
-        let response =
-            self.call(broker, |version| request.clone().with_topics(topics(asks, version))).await?;
+        let response = self.call(broker, |_| request.clone().with_topics(topics(asks))).await?;
         if let Ok(millis @ 1..) = u64::try_from(response.throttle_time_ms) {
             self.state().throttled.insert(broker, Instant::now() + Duration::from_millis(millis));
         }
@@ -119,7 +123,7 @@ impl Client {
     }
 }
 
-fn topics(asks: &[Ask], version: i16) -> Vec<FetchTopic> {
+fn topics(asks: &[Ask]) -> Vec<FetchTopic> {
     let wanted = |ask: &Ask| {
         FetchPartition::default()
             .with_partition(ask.partition.index)
@@ -128,15 +132,16 @@ fn topics(asks: &[Ask], version: i16) -> Vec<FetchTopic> {
             .with_partition_max_bytes(byte_limit(ask.max_bytes))
     };
     let topic = |run: &[Ask]| {
-        let topic = FetchTopic::default().with_partitions(run.iter().map(wanted).collect());
-        let partition = &run[0].partition;
-        if version >= BY_ID {
-            topic.with_topic_id(partition.topic_id)
-        } else {
-            topic.with_topic(partition.topic_name())
-        }
+        FetchTopic::default()
+            .with_topic(run[0].partition.topic_name())
+            .with_topic_id(run[0].partition.topic_id)
+            .with_partitions(run.iter().map(wanted).collect())
     };
-    asks.chunk_by(|a, b| a.partition.topic == b.partition.topic).map(topic).collect()
+    // A tail may ask for a deleted topic and its successor of the same name together.
+    let is_same_topic = |Ask { partition: a, .. }: &Ask, Ask { partition: b, .. }: &Ask| {
+        a.topic == b.topic && a.topic_id == b.topic_id
+    };
+    asks.chunk_by(is_same_topic).map(topic).collect()
 }
 
 fn byte_limit(bytes: usize) -> i32 {

@@ -50,6 +50,23 @@ fn assert_core(ksift: impl Fn(&[&str]) -> Ksift, topic: &str, group: &str, all: 
 }
 
 #[test]
+fn the_sandbox_with_the_api_versions_of_old_releases() {
+    for (release, versions) in RELEASES {
+        println!("Kafka {release}");
+        let mut scene = Scene::new();
+        CAPPED.into_iter().zip(versions).for_each(|(api, max)| scene.kafka.cap_version(api, max));
+        scene.kafka.group("billing").commit(TOPIC, 0, END);
+        scene.partition(2).begin().append(["refunded"]).abort();
+        assert_core(|arguments| scene.ksift(arguments), TOPIC, "billing", &scene.records);
+
+        let mut tail = crate::tails::tail(&scene, &[]);
+        scene.partition(1).set_leader(Some(2));
+        let new = scene.append(1);
+        assert_eq!(tail.take(new.len()), new);
+    }
+}
+
+#[test]
 fn a_broker_from_before_kafka_1_is_refused_by_name() {
     let scene = Scene::new();
     scene.kafka.cap_version(Metadata, 2);

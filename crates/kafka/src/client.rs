@@ -38,6 +38,8 @@ pub(crate) struct State {
     pub brokers: BTreeMap<BrokerId, Address>,
     /// Brokers that have asked for a pause, and until when.
     pub throttled: HashMap<BrokerId, Instant>,
+    /// Since when each has sent nothing but such requests.
+    pub starved: HashMap<BrokerId, Instant>,
     idle: HashMap<Address, Vec<(Connection, Instant)>>,
 }
 

@@ -53,6 +53,11 @@ pub enum Error {
     Unanswered,
     #[error("the broker keeps sending no records, though the log has not ended")]
     NoData,
+    #[error(
+        "the broker's quota for this client lets nothing through within {} s: \
+         have consumer_byte_rate raised", .limit.as_secs()
+    )]
+    Starved { limit: Duration },
     #[error("{}", describe(*.0))]
     Refused(ResponseError),
 }

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use bytes::Bytes;
-use kafka_protocol::messages::FetchRequest;
 use kafka_protocol::messages::fetch_request::{FetchPartition, FetchTopic};
 use kafka_protocol::messages::fetch_response::PartitionData;
+use kafka_protocol::messages::{FetchRequest, FetchResponse};
 use tokio::time::{Instant, sleep_until};
 use uuid::Uuid;
 
@@ -17,6 +17,8 @@ use crate::{BrokerId, Client, Error, Partition};
 
 /// From this version on, topics go by id.
 const BY_ID: i16 = 13;
+/// How many times longer than a failing broker a throttling one is waited for.
+const PATIENCE_WITH_QUOTAS: u32 = 10;
 
 impl Call for FetchRequest {
     const SPOKEN: RangeInclusive<i16> = 4..=17;
@@ -91,9 +93,7 @@ impl Client {
             .with_isolation_level(isolation as i8)
             .with_rack_id(self.settings().rack.clone().unwrap_or_default().into());
         let response = self.call(broker, |_| request.clone().with_topics(topics(asks))).await?;
-        if let Ok(millis @ 1..) = u64::try_from(response.throttle_time_ms) {
-            self.state().throttled.insert(broker, Instant::now() + Duration::from_millis(millis));
-        }
+        self.note_throttle(broker, &response)?;
         Error::check(response.error_code)?;
 
         // A response names a topic either way, and leaves the other field empty.
@@ -112,6 +112,26 @@ impl Client {
             answer.map_or(Err(Error::Unanswered), |answer| read_partition(answer))
         };
         Ok(asks.iter().map(outcome).collect())
+    }
+
+    /// A broker over its quota withholds a whole response, so a batch that is larger than the quota
+    /// allows at once never comes.
+    fn note_throttle(&self, broker: BrokerId, response: &FetchResponse) -> Result<(), Error> {
+        let mut state = self.state();
+        if !response.responses.is_empty() {
+            state.starved.remove(&broker);
+        }
+        let Ok(millis @ 1..) = u64::try_from(response.throttle_time_ms) else { return Ok(()) };
+        let now = Instant::now();
+        let until = now + Duration::from_millis(millis);
+        let since = *state.starved.entry(broker).or_insert(now);
+        let limit = self.settings().read_patience.saturating_mul(PATIENCE_WITH_QUOTAS);
+        if until - since > limit {
+            state.starved.remove(&broker);
+            return Err(Error::Starved { limit });
+        }
+        state.throttled.insert(broker, until);
+        Ok(())
     }
 
     /// Whether `broker` has lately asked for a pause, which explains an empty answer.

@@ -102,6 +102,16 @@ fn throttling_is_waited_out_for_longer_than_a_failure() {
     );
 }
 
+/// Kafka sends nothing, for ever, to a client whose quota is too small for one batch.
+#[test]
+fn a_quota_that_lets_nothing_through_is_named() {
+    for pause in [Duration::from_millis(100), Duration::from_secs(86_400)] {
+        let scene = Scene::new();
+        scene.on_partition_1(ApiKey::Fetch, move |_| Some(Fault::Throttle(pause)));
+        assert_eq!(only(scene.unread(Way::Forwards, IMPATIENT), "quota"), (1, Some(0..END)));
+    }
+}
+
 #[test]
 fn a_slow_leader_is_waited_for_and_a_silent_one_is_asked_again() {
     is_outlasted(&Fault::Delay(Duration::from_millis(300)), &[]);

@@ -41,6 +41,22 @@ fn a_tail_ends_when_the_whole_cluster_is_gone_or_it_is_refused() {
     running.finish().exits(2).says("not authorised");
 }
 
+/// Kafka does not hold back an empty answer to a fetch that starts behind an open transaction.
+#[test]
+fn a_broker_that_answers_at_once_with_nothing_is_not_flooded() {
+    let scene = Scene::new();
+    scene.on_partition_1(ApiKey::Fetch, |_| Some(Fault::Empty));
+    let start = Instant::now();
+    let _tail = tail(&scene, &[]);
+    scene.await_requests(ApiKey::Fetch, 1, 30);
+    let polls = scene.count_requests(ApiKey::Fetch, 1) as f64;
+    assert!(
+        polls <= 50.0 * start.elapsed().as_secs_f64(),
+        "{polls} polls in {:?}",
+        start.elapsed()
+    );
+}
+
 #[test]
 fn a_recreated_topic_is_announced_and_followed_from_its_first_record() {
     let mut scene = Scene::new();

@@ -18,6 +18,8 @@ use super::track::Load;
 
 /// How long a broker may hold a fetch that has no data. New partitions join a tail between polls.
 const MAX_WAIT: Duration = Duration::from_millis(250);
+/// Kafka does not hold a fetch that starts behind an open transaction, so a tail must pause itself.
+const MIN_EMPTY_POLL: Duration = Duration::from_millis(50);
 /// Brokers allow batches of about this size by default.
 const USUAL_MAX_BATCH_BYTES: usize = (1 << 20) + 1024;
 
@@ -99,6 +101,9 @@ impl Job {
         let took = started.elapsed();
         let answers = answers.unwrap_or_else(|error| vec![Err(error); asks.len()]);
         let bytes = answers.iter().flatten().map(|fetched| fetched.batches.len()).sum();
+        if mode.live && bytes == 0 {
+            sleep_until(started + MIN_EMPTY_POLL).await;
+        }
         if let Some(until) = mode.paces.iter().map(|pace| pace.charge(bytes, started)).max() {
             sleep_until(until).await;
         }

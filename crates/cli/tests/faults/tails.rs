@@ -16,6 +16,17 @@ pub fn tail(scene: &Scene, flags: &[&str]) -> Running {
 }
 
 #[test]
+fn a_partition_with_no_leader_at_the_start_is_announced_and_joins_later() {
+    let mut scene = Scene::new();
+    scene.partition(1).set_leader(None);
+    let mut tail = tail(&scene, IMPATIENT).once_it_says("partition 1: the partition has no leader");
+    scene.partition(1).set_leader(Some(1));
+    scene.await_requests(ApiKey::Fetch, 1, 1);
+    let new = scene.append(1);
+    assert_eq!(tail.take(new.len()), new);
+}
+
+#[test]
 fn a_long_outage_is_announced_and_costs_nothing_once_it_is_over() {
     let mut scene = Scene::new();
     let tail = tail(&scene, &[IMPATIENT, &["-n", "4"]].concat());
@@ -55,6 +66,22 @@ fn a_broker_that_answers_at_once_with_nothing_is_not_flooded() {
         "{polls} polls in {:?}",
         start.elapsed()
     );
+}
+
+#[test]
+fn a_tail_that_never_catches_up_still_finds_new_partitions() {
+    let mut scene = Scene::new();
+    let mut tail = tail(&scene, &[]);
+    // Every poll brings more than a pipe holds, so the next answer is in before its rows are out.
+    let (busy, filler) = (scene.partition(1), "x".repeat(100_000));
+    scene.on_partition_1(ApiKey::Fetch, move |_| {
+        busy.append([&*filler; 2]);
+        None
+    });
+    tail.take(2);
+    scene.kafka.topic(TOPIC).add_partitions(1);
+    let new = scene.append(PARTITIONS);
+    crate::scene::wait_until("the new partition", || tail.take(1)[0] == new[0]);
 }
 
 #[test]

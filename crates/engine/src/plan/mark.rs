@@ -81,6 +81,11 @@ impl Mark {
         }
     }
 
+    /// What tells its partition from every other, those of an earlier topic of the same name too.
+    pub fn identity(&self) -> (&str, Uuid, i32) {
+        identity(&self.partition)
+    }
+
     /// The offsets that can still give rows. The late leg, if any is left, follows the main one.
     pub fn extent(&self) -> Range<i64> {
         match (&self[Phase::Main].offsets, &self[Phase::Late].offsets) {
@@ -127,7 +132,6 @@ impl IndexMut<Phase> for Mark {
     }
 }
 
-/// What tells a partition from every other, those of an earlier topic of the same name too.
 pub(super) fn identity(partition: &Partition) -> (&str, Uuid, i32) {
     (&partition.topic, partition.topic_id, partition.index)
 }

@@ -41,6 +41,8 @@ pub(crate) struct Scope {
     pub offsets: Range<i64>,
     /// Whether it is a live tail.
     pub follow: bool,
+    /// Whether it is a tail that was given nowhere to start.
+    starts_at_end: bool,
     pub zone: TimeZone,
     pub decoders: Decoders,
     pub matcher: Arc<Matcher>,
@@ -96,6 +98,8 @@ impl Plan {
         let offsets =
             asked.start.max(*implied.start())..asked.end.min(implied.end().saturating_add(1));
         let matcher = Arc::new(matcher);
+        let starts_at_end =
+            follow && cursor.is_none() && query.from.is_none() && query.offsets.first.is_none();
         let mut scope = Scope {
             cluster: cluster.clone(),
             query,
@@ -103,6 +107,7 @@ impl Plan {
             window: Window::ALL,
             offsets,
             follow,
+            starts_at_end,
             zone,
             decoders,
             matcher,
@@ -117,11 +122,7 @@ impl Plan {
             let selection = select::select(&scope, true).await?;
             let mut marks: Vec<_> =
                 selection.partitions.iter().map(|partition| Mark::new(partition.clone())).collect();
-            let starts = if follow && scope.starts_nowhere() {
-                bounds::Start::AtEnd
-            } else {
-                selection.start
-            };
+            let starts = if starts_at_end { bounds::Start::AtEnd } else { selection.start };
             let problems = bounds::look_up(&scope, &mut marks, &starts).await;
             (marks, problems)
         };
@@ -177,8 +178,24 @@ impl Plan {
 }
 
 impl Scope {
-    fn starts_nowhere(&self) -> bool {
-        self.query.from.is_none() && self.query.offsets.first.is_none()
+    /// Where a partition starts that could not be planned at first.
+    async fn start(&self) -> Result<bounds::Start, Error> {
+        Ok(match self.query.from.as_deref() {
+            Some(window::COMMITTED) => select::select(self, false).await?.start,
+            _ if self.starts_at_end => bounds::Start::AtEnd,
+            _ => bounds::Start::AsQueried,
+        })
+    }
+
+    /// Another try at those of `marks` that could not be planned.
+    pub async fn plan_again(&self, marks: &[Mark]) -> Vec<Mark> {
+        let mut marks: Vec<_> = marks.iter().filter(|mark| !mark.planned).cloned().collect();
+        if !marks.is_empty()
+            && let Ok(start) = self.start().await
+        {
+            bounds::look_up(self, &mut marks, &start).await;
+        }
+        marks
     }
 
     /// Whether a continuation goes on into the records produced meanwhile.
@@ -189,7 +206,7 @@ impl Scope {
     /// The partitions that the query selects now and that are not `known`, each planned from its start.
     pub async fn discover(&self, known: &[Mark]) -> Result<(Vec<Mark>, Vec<Problem>), Error> {
         let selection = select::select(self, false).await?;
-        let known: HashSet<_> = known.iter().map(|mark| mark::identity(&mark.partition)).collect();
+        let known: HashSet<_> = known.iter().map(Mark::identity).collect();
         let new = selection
             .partitions
             .iter()

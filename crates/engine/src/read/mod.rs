@@ -90,6 +90,12 @@ impl Reader {
         self.tracks.push_mut(Track::new(mark, &self.mode))
     }
 
+    /// Starts afresh a track that had nothing to read.
+    pub fn replace(&mut self, index: usize, mark: &Mark) {
+        self.merge.add(index);
+        self.tracks[index] = Track::new(mark, &self.mode);
+    }
+
     /// What the merge has next.
     #[inline]
     pub fn next(&mut self) -> Next {

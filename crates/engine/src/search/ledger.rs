@@ -70,9 +70,18 @@ impl Ledger {
         }
     }
 
+    /// Adds `marks`, or puts them in place of those that could not be planned at the start.
     pub fn extend(&mut self, marks: Vec<Mark>, reader: &mut Reader) {
-        self.accounts.extend(marks.iter().map(Account::new));
-        self.marks.extend(marks);
+        for mark in marks {
+            let is_same = |old: &Mark| !old.planned && old.identity() == mark.identity();
+            if let Some(place) = self.marks.iter().position(is_same) {
+                reader.replace(place, &mark);
+                (self.accounts[place], self.marks[place]) = (Account::new(&mark), mark);
+            } else {
+                self.accounts.push(Account::new(&mark));
+                self.marks.push(mark);
+            }
+        }
         self.enrol(reader);
     }
 

@@ -79,6 +79,7 @@ impl Plan {
             .into_iter()
             .chain(scope.cluster.pace.clone())
             .collect();
+        let news = problems.iter().filter(|_| scope.follow).cloned().map(Event::Problem).collect();
         let mut search = Search {
             reader: Reader::new(mode(
                 &scope,
@@ -96,7 +97,7 @@ impl Plan {
             rows_left,
             scans_left,
             deadline: limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-            queue: VecDeque::new(),
+            queue: news,
             next_progress: Instant::now() + PROGRESS_EVERY,
             discovery: JoinSet::new(),
             stopped: None,
@@ -145,6 +146,10 @@ impl Search {
                 return Event::Done(Box::new(self.ledger.summary(stop, &self.scope)));
             }
             self.reader.collect();
+            // A busy tail never waits.
+            if let Some(Ok(marks)) = self.discovery.try_join_next() {
+                self.follow(marks);
+            }
             let next = self.take_rows();
             self.take_stock(next);
             if self.stopped.is_none() {
@@ -269,6 +274,11 @@ impl Search {
         anything_overdue && !anything_sound
     }
 
+    fn follow(&mut self, marks: Vec<Mark>) {
+        self.ledger.extend(marks, &mut self.reader);
+        self.discover_later();
+    }
+
     fn discover_later(&mut self) {
         // A pattern means listing every topic, which is more work for a large cluster.
         let pause = Duration::from_secs(if matches!(self.scope.query.topics, Topics::Names(_)) {
@@ -282,6 +292,7 @@ impl Search {
                 tokio::time::sleep(pause).await;
                 // What fails now is found, from its start, the next time.
                 let (mut new, _) = scope.discover(&known).await.unwrap_or_default();
+                new.extend(scope.plan_again(&known).await);
                 new.retain(|mark| mark.planned);
                 if !new.is_empty() {
                     return new;
@@ -295,10 +306,7 @@ impl Search {
             self.deadline.map_or(self.next_progress, |deadline| deadline.min(self.next_progress));
         tokio::select! {
             () = self.reader.wait() => {}
-            Some(Ok(marks)) = self.discovery.join_next() => {
-                self.ledger.extend(marks, &mut self.reader);
-                self.discover_later();
-            }
+            Some(Ok(marks)) = self.discovery.join_next() => self.follow(marks),
             () = sleep_until(until) => {}
         }
     }

@@ -38,6 +38,15 @@ fn a_long_outage_is_announced_and_costs_nothing_once_it_is_over() {
 }
 
 #[test]
+fn a_time_out_during_an_outage_is_not_taken_for_no_match() {
+    let scene = Scene::new();
+    let error = Fault::PartitionError(TOPIC.into(), 1, ResponseError::KafkaStorageError);
+    scene.on_partition_1(ApiKey::Fetch, move |_| Some(error.clone()));
+    let outcome = scene.ksift(&["tail", TOPIC, "--timeout", "4s"]).summarised().exits(2);
+    assert_eq!(only(Unread::all_of(&outcome), "KafkaStorageError"), (1, Some(END..i64::MAX)));
+}
+
+#[test]
 fn a_tail_ends_when_the_whole_cluster_is_gone_or_it_is_refused() {
     let scene = Scene::new();
     let running = tail(&scene, IMPATIENT);

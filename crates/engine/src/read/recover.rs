@@ -37,6 +37,7 @@ pub(super) fn note_failure(track: &mut Track, error: Error, mode: &Mode) {
         return;
     }
     track.replica = None;
+    track.trouble = Some(error.clone());
     let patience = mode.scope.cluster.client.settings().read_patience;
     // The bounds are looked up again, which settles an offset that is out of range.
     let cause = if error.is_out_of_range() { &Error::NoData } else { &error };

@@ -27,6 +27,8 @@ pub(crate) struct Track {
     pub health: Health,
     /// A failure that has lasted too long, while a live tail keeps trying.
     pub overdue: Option<Error>,
+    /// The last failure, if nothing has been read since.
+    pub trouble: Option<Error>,
     pub(super) retry: Retry,
     pub(super) gauge: Gauge,
     /// Rises when the spans are dropped, so that fetches still under way are ignored.
@@ -111,6 +113,7 @@ impl Track {
             log_end: mark.horizon,
             health: Health::Sound,
             overdue: None,
+            trouble: None,
             retry: Retry::default(),
             gauge: Gauge::default(),
             generation: 0,
@@ -204,7 +207,7 @@ impl Track {
 
     pub(super) fn learn(&mut self, reading: &Reading) {
         self.retry = Retry::default();
-        self.overdue = None;
+        (self.overdue, self.trouble) = (None, None);
         self.stable = self.stable.max(reading.stable);
         self.log_end = self.log_end.max(reading.log_end);
         self.gauge.learn(&reading.sample);

@@ -144,6 +144,14 @@ impl Ledger {
         news
     }
 
+    /// Counts as failed the partitions that are still being tried, for there is no time left.
+    pub fn give_up(&mut self, reader: &Reader) {
+        for (account, track) in self.accounts.iter_mut().zip(&reader.tracks) {
+            let trouble = track.trouble.clone().filter(|_| !track.is_used_up());
+            account.failure = account.failure.take().or(trouble);
+        }
+    }
+
     pub fn progress(&self) -> Progress {
         let mut progress = Progress {
             tally: Tally::default(),

@@ -323,6 +323,9 @@ impl Search {
         }
         self.stopped = Some(stop);
         self.update_ledger();
+        if stop == Stop::Timeout {
+            self.ledger.give_up(&self.reader);
+        }
         self.reader.halt();
         self.discovery.abort_all();
         if let Some(shelf) = self.shelf.take() {

@@ -127,38 +127,68 @@ impl Client {
         partitions.iter().map(|partition| outcome(partition)).collect()
     }
 
-    /// The offset up to which today's log still holds what it held under the leader of `epoch`.
-    /// A reader who was past it has read records that an unclean election discarded (KIP-320).
+    /// For each partition and epoch, the offset up to which today's log still holds what it held
+    /// under that epoch's leader. A reader who was past it has read records that an unclean
+    /// election discarded (KIP-320).
     ///
     /// `None` if the broker cannot tell.
-    pub async fn end_of_epoch(
+    pub async fn ends_of_epochs(
         &self,
-        partition: &Partition,
-        epoch: i32,
-    ) -> Result<Option<i64>, Error> {
-        let wanted = OffsetForLeaderPartition::default()
+        asks: &[(&Partition, i32)],
+    ) -> Vec<Result<Option<i64>, Error>> {
+        let led = by_leader(asks.iter().map(|&(partition, _)| partition).enumerate());
+        let ask = |(&leader, places): (&BrokerId, &Vec<usize>)| {
+            self.ends_of_epochs_at(leader, places.iter().map(|&place| asks[place]).collect())
+        };
+        let answers = join_all(led.iter().map(ask).collect::<Vec<_>>()).await;
+        let mut outcomes = vec![Err(Error::NoLeader); asks.len()];
+        for (&place, outcome) in led.values().flatten().zip(answers.into_iter().flatten()) {
+            outcomes[place] = outcome;
+        }
+        outcomes
+    }
+
+    async fn ends_of_epochs_at(
+        &self,
+        leader: BrokerId,
+        asks: Vec<(&Partition, i32)>,
+    ) -> Vec<Result<Option<i64>, Error>> {
+        let response = match self.call(leader, |_| offsets_for_epochs(&asks)).await {
+            Ok(response) => response,
+            Err(Error::Unsupported { .. }) => return vec![Ok(None); asks.len()],
+            Err(error) => return vec![Err(error); asks.len()],
+        };
+        let mut answers = HashMap::new();
+        for topic in &response.topics {
+            let name = topic.topic.as_str();
+            answers.extend(topic.partitions.iter().map(|end| ((name, end.partition), end)));
+        }
+        let outcome = |(partition, _): &(&Partition, i32)| {
+            let answer = answers.get(&(&*partition.topic, partition.index));
+            let answer = answer.ok_or(Error::Unanswered)?;
+            Error::check(answer.error_code)?;
+            Ok(Some(answer.end_offset).filter(|&end| end >= 0))
+        };
+        asks.iter().map(outcome).collect()
+    }
+}
+
+fn offsets_for_epochs(asks: &[(&Partition, i32)]) -> OffsetForLeaderEpochRequest {
+    let wanted = |&(partition, epoch): &(&Partition, i32)| {
+        OffsetForLeaderPartition::default()
             .with_partition(partition.index)
             .with_current_leader_epoch(partition.leader_epoch)
-            .with_leader_epoch(epoch);
-        let topic = OffsetForLeaderTopic::default()
-            .with_topic(partition.topic_name())
-            .with_partitions(vec![wanted]);
-        let request = OffsetForLeaderEpochRequest::default()
-            .with_replica_id(CONSUMER.into())
-            .with_topics(vec![topic]);
-        let response =
-            match self.call(partition.leader.ok_or(Error::NoLeader)?, |_| request.clone()).await {
-                Err(Error::Unsupported { .. }) => return Ok(None),
-                response => response?,
-            };
-        let answer = response
-            .topics
-            .first()
-            .and_then(|topic| topic.partitions.first())
-            .ok_or(Error::Unanswered)?;
-        Error::check(answer.error_code)?;
-        Ok(Some(answer.end_offset).filter(|&end| end >= 0))
+            .with_leader_epoch(epoch)
+    };
+    // The broker keeps only one entry for each topic.
+    let mut topics: HashMap<&str, OffsetForLeaderTopic> = HashMap::new();
+    for ask @ (partition, _) in asks {
+        let topic = || OffsetForLeaderTopic::default().with_topic(partition.topic_name());
+        topics.entry(&partition.topic).or_insert_with(topic).partitions.push(wanted(ask));
     }
+    OffsetForLeaderEpochRequest::default()
+        .with_replica_id(CONSUMER.into())
+        .with_topics(topics.into_values().collect())
 }
 
 fn list_offsets(partitions: &[&Partition], lookup: Lookup) -> ListOffsetsRequest {

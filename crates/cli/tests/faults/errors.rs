@@ -181,6 +181,32 @@ fn a_cursor_finishes_a_partition_that_was_given_up() {
 }
 
 #[test]
+fn a_partition_planned_late_still_starts_at_the_groups_offset() {
+    let scene = Scene::new();
+    scene.kafka.group("billing").commit(TOPIC, 1, END - 2);
+    scene.partition(1).set_leader(None);
+    let search = scene.ksift(&["search", "--group", "billing", "--from", "committed", "-p", "1"]);
+    let cursor = search.args(IMPATIENT).summarised().exits(2).cursor().unwrap();
+    scene.partition(1).set_leader(Some(1));
+    let found = scene.ksift(&["search", "--cursor", &cursor]).records();
+    assert_eq!(crate::support::offsets(&found), [END - 2, END - 1]);
+}
+
+#[test]
+fn leaderless_partitions_of_a_cursor_are_waited_for_together() {
+    const WIDTH: i32 = 200;
+    let scene = Scene::new();
+    scene.kafka.topic(TOPIC).add_partitions(WIDTH - crate::scene::PARTITIONS);
+    let cursor = scene.search(Way::Forwards).summarised().cursor().unwrap();
+    (0..WIDTH).for_each(|index| scene.partition(index).set_leader(None));
+
+    let before = scene.kafka.requests().len();
+    let outcome = scene.ksift(&["search", "--cursor", &cursor]).args(IMPATIENT).summarised();
+    assert_eq!(outcome.exits(2).summary()["problems"].as_array().unwrap().len(), WIDTH as usize);
+    assert!(scene.kafka.requests().len() - before < WIDTH as usize);
+}
+
+#[test]
 fn fetching_keeps_below_the_rate_that_was_set() {
     const RATE: u64 = 10_000;
     for way in Way::BOTH {

@@ -48,6 +48,40 @@ fn a_tail_names_what_was_discarded_and_shows_what_replaced_it() {
 }
 
 #[test]
+fn a_cursor_notices_truncation_even_after_a_page_that_found_no_leader() {
+    let mut scene = Scene::new();
+    let cursor = scene.search(Way::Forwards).summarised().cursor().unwrap();
+    let new = rewrite_the_end(&mut scene);
+    scene.partition(1).set_leader(None);
+    let blind = scene.ksift(&["search", "--cursor", &cursor]).args(IMPATIENT).summarised();
+    let cursor = blind.exits(2).cursor().unwrap();
+
+    scene.partition(1).set_leader(Some(1));
+    let outcome = scene.ksift(&["search", "--cursor", &cursor]).summarised().exits(2);
+    assert_eq!(only(Unread::all_of(&outcome), "truncated"), (1, Some(CUT..END)));
+    assert_eq!(outcome.records(), new);
+}
+
+#[test]
+fn a_cursor_notices_an_election_that_happens_while_it_is_planned() {
+    let scene = Scene::new();
+    let cursor = scene.search(Way::Forwards).summarised().cursor().unwrap();
+    replace_the_end_at_the_first(ApiKey::ListOffsets, &scene);
+    let outcome = scene.ksift(&["search", "--cursor", &cursor]).summarised().exits(2);
+    assert_eq!(only(Unread::all_of(&outcome), "truncated"), (1, Some(CUT..END)));
+    assert_eq!(values(&outcome.records()), REPLACEMENTS);
+}
+
+#[test]
+fn the_cursor_for_newer_records_starts_where_a_log_was_cut_during_the_search() {
+    let scene = Scene::slow();
+    replace_the_end_at_the_first(ApiKey::Fetch, &scene);
+    let summary = scene.search(Way::Backwards).summarised().exits(2).summary();
+    let newer = scene.ksift(&["search", "--cursor", summary["newer_cursor"].as_str().unwrap()]);
+    assert_eq!(values(&newer.records()), REPLACEMENTS);
+}
+
+#[test]
 fn retention_that_overtakes_a_search_costs_only_what_it_deleted() {
     // In the middle of a batch, and the whole log.
     for (way, start) in Way::BOTH.into_iter().flat_map(|way| [(way, 50), (way, END)]) {

@@ -64,21 +64,30 @@ pub(super) async fn inquire(client: Client, troubled: Vec<(usize, Partition)>) -
     let logs = client.offsets(&mut partitions, &[Lookup::Start, Lookup::End], Duration::ZERO).await;
 
     let mut reports = Vec::new();
+    let mut elected = Vec::new();
     for ((track, before), (partition, (located, log))) in
-        troubled.into_iter().zip(partitions.into_iter().zip(located.into_iter().zip(logs)))
+        troubled.into_iter().zip(partitions.iter().zip(located.into_iter().zip(logs)))
     {
-        let found = async {
-            let log = located.and(log)?;
-            let has_new_leader =
-                before.leader_epoch >= 0 && partition.leader_epoch != before.leader_epoch;
-            let diverges_at = if has_new_leader {
-                client.end_of_epoch(&partition, before.leader_epoch).await?
-            } else {
-                None
-            };
-            Ok(Whereabouts { partition, log: log[0]..log[1], diverges_at })
-        };
-        reports.push(Report { track, found: found.await });
+        let found = located.and(log).map(|log| Whereabouts {
+            partition: partition.clone(),
+            log: log[0]..log[1],
+            diverges_at: None,
+        });
+        if found.is_ok()
+            && before.leader_epoch >= 0
+            && partition.leader_epoch != before.leader_epoch
+        {
+            elected.push((reports.len(), (partition, before.leader_epoch)));
+        }
+        reports.push(Report { track, found });
+    }
+    let (places, asks): (Vec<_>, Vec<_>) = elected.into_iter().unzip();
+    for (place, end) in places.into_iter().zip(client.ends_of_epochs(&asks).await) {
+        match (&mut reports[place].found, end) {
+            (Ok(found), Ok(end)) => found.diverges_at = end,
+            (found, Err(error)) => *found = Err(error),
+            (Err(_), Ok(_)) => {}
+        }
     }
     reports
 }
@@ -93,6 +102,7 @@ pub(super) fn apply(track: &mut Track, report: Report, mode: &Mode) {
     let valid_end =
         diverges_at.or((partition.leader_epoch == track.partition.leader_epoch).then_some(log.end));
     track.partition = partition;
+    track.settled.valid_end = track.settled.valid_end.into_iter().chain(valid_end).min();
 
     let left = track.leg().offsets;
     let expected_end = if mode.live { left.start } else { left.end };

@@ -64,6 +64,8 @@ pub(crate) struct Settled {
     pub covered: u64,
     /// Their offsets are not mapped.
     pub losses: Vec<(Range<i64>, Loss)>,
+    /// From this offset on, not mapped, the log may not be the one that was planned.
+    pub valid_end: Option<i64>,
     pub unanswered_reason: Option<String>,
     pub notice: Option<String>,
 }

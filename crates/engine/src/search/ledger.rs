@@ -109,8 +109,9 @@ impl Ledger {
         for ((mark, account), track) in
             self.marks.iter_mut().zip(&mut self.accounts).zip(&mut reader.tracks)
         {
-            move_mark(mark, track, phase, is_live);
             let settled = mem::take(&mut track.settled);
+            mark.horizon = mark.horizon.min(settled.valid_end.unwrap_or(i64::MAX));
+            move_mark(mark, track, phase, is_live);
             if let (None, Some(reason)) = (&self.unanswered_reason, settled.unanswered_reason) {
                 news.push(Event::Notice(format!("some records may or may not match: {reason}")));
                 self.unanswered_reason = Some(reason);

@@ -3,9 +3,8 @@
 //! A format is taken only on an opening that is its own, and only if it then accounts for every
 //! byte. Otherwise the payload is text or bytes, unless it is plainly damaged JSON.
 
-use crate::json::{Problem, Syntax};
+use crate::json::{Problem, Syntax, without_bom};
 use crate::reading::{Content, Reading};
-use crate::schema::without_bom;
 use crate::sink::Sink;
 use crate::{Arena, Fields, Format, Part, Value, schemaless};
 

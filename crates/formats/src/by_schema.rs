@@ -35,6 +35,27 @@ pub(crate) struct RecentSchemas {
     schemas: Vec<(SchemaId, Part, Arc<Schema>)>,
 }
 
+impl RecentSchemas {
+    #[inline(always)]
+    fn find(
+        &mut self,
+        request: &Request<'_, '_>,
+        registry: &Registry,
+        id: &SchemaId,
+        doubt: Doubt,
+    ) -> Result<&Schema, RegistryError> {
+        let (topic, part) = (request.record.topic, request.part);
+        if self.topic != topic || self.schemas.len() >= MAX_RECENT_SCHEMAS {
+            *self = Self { topic: topic.to_owned(), schemas: Vec::new() };
+        }
+        let place = self.schemas.iter().position(|known| known.0 == *id && known.1 == part);
+        if place.is_none() {
+            self.schemas.push((*id, part, request.fetch(registry, *id, doubt)?));
+        }
+        Ok(&self.schemas[place.unwrap_or(self.schemas.len() - 1)].2)
+    }
+}
+
 /// One payload to read, and the means to read it.
 pub(crate) struct Request<'a, 'q> {
     pub record: &'q Record<'a>,
@@ -52,23 +73,24 @@ impl<'a> Request<'a, '_> {
     #[inline]
     pub fn read_framed(
         &self,
-        frame: Frame<'a>,
+        frame: &Frame<'a>,
         recent: &mut RecentSchemas,
         sink: &mut impl Sink<'a>,
     ) -> Option<Reading<'a>> {
-        let found = match (frame.origin, self.sources.registry()) {
+        let mut reading = match (&frame.origin, self.sources.registry()) {
             (Origin::Confluent(id), Some(registry)) => {
-                self.look_up(registry, id, frame.doubt, recent).map_err(Some)
+                match recent.find(self, registry, id, frame.doubt) {
+                    Ok(schema) => self.read_body(schema, frame, None, sink),
+                    Err(refusal) => self.read_unregistered(frame, Some(refusal), sink)?,
+                }
             }
-            _ => Err(None),
+            _ => self.read_unregistered(frame, None, sink)?,
         };
-        let reading = match found {
-            Ok(schema) => self.read_body(schema, frame, None, sink),
-            Err(refusal) => self.read_unregistered(frame, refusal, sink)?,
-        };
-        let is_coincidence =
-            self.is_scalar_key(frame) && matches!(reading.content, Err(DecodeError::Malformed(_)));
-        (!is_coincidence).then(|| reading.with_id(frame.schema_id()))
+        if self.is_scalar_key(frame) && matches!(reading.content, Err(DecodeError::Malformed(_))) {
+            return None;
+        }
+        reading.schema_id = frame.schema_id();
+        Some(reading)
     }
 
     /// Reads a payload that has no frame.
@@ -85,27 +107,8 @@ impl<'a> Request<'a, '_> {
     }
 
     #[inline]
-    fn is_scalar_key(&self, frame: Frame<'_>) -> bool {
+    fn is_scalar_key(&self, frame: &Frame<'_>) -> bool {
         frame.doubt == Doubt::Scalar && self.part == Part::Key && *self.chosen == Format::Auto
-    }
-
-    #[inline]
-    fn look_up<'r>(
-        &self,
-        registry: &Registry,
-        id: SchemaId,
-        doubt: Doubt,
-        recent: &'r mut RecentSchemas,
-    ) -> Result<&'r Schema, RegistryError> {
-        if recent.topic != self.record.topic || recent.schemas.len() >= MAX_RECENT_SCHEMAS {
-            *recent = RecentSchemas { topic: self.record.topic.to_owned(), schemas: Vec::new() };
-        }
-        let place =
-            recent.schemas.iter().position(|(known, part, _)| (*known, *part) == (id, self.part));
-        if place.is_none() {
-            recent.schemas.push((id, self.part, self.fetch(registry, id, doubt)?));
-        }
-        Ok(&recent.schemas[place.unwrap_or(recent.schemas.len() - 1)].2)
     }
 
     #[cold]
@@ -132,11 +135,11 @@ impl<'a> Request<'a, '_> {
     }
 
     /// `message` overrides the type that a Protobuf payload's indexes name.
-    #[inline]
+    #[inline(always)]
     fn read_body(
         &self,
         schema: &Schema,
-        frame: Frame<'a>,
+        frame: &Frame<'a>,
         message: Option<usize>,
         sink: &mut impl Sink<'a>,
     ) -> Reading<'a> {
@@ -174,7 +177,7 @@ impl<'a> Request<'a, '_> {
     #[inline(never)]
     fn read_unregistered(
         &self,
-        frame: Frame<'a>,
+        frame: &Frame<'a>,
         refusal: Option<RegistryError>,
         sink: &mut impl Sink<'a>,
     ) -> Option<Reading<'a>> {

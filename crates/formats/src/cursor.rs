@@ -90,27 +90,29 @@ pub(crate) fn write_zigzag(value: i64, out: &mut Vec<u8>) {
     write_varint(to_zigzag(value), out);
 }
 
-/// Most strings are short and ASCII. Two overlapping loads settle those several times faster than
-/// a call to a general validator.
+/// Whether `test` holds for any of some words that between them hold each byte and no other.
+/// Most strings are short, and overlapping loads settle those far faster than a loop over bytes.
+#[inline(always)]
+pub(crate) fn any_word(bytes: &[u8], test: impl Fn(u64) -> bool) -> bool {
+    let test_bytes = |word: &[u8; 8]| test(u64::from_le_bytes(*word));
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        test_bytes(first) | test_bytes(last)
+            || bytes.len() > 16 && bytes[8..].as_chunks().0.iter().any(test_bytes)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        test(u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)))
+    } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
+        let word = u32::from_le_bytes([first, bytes[bytes.len() / 2], last, last]);
+        test(u64::from(word) << 32 | u64::from(word))
+    } else {
+        false
+    }
+}
+
 #[inline(always)]
 pub(crate) fn check_utf8(bytes: &[u8]) -> Result<(), Fault> {
-    #[inline(always)]
-    fn ends<const N: usize>(bytes: &[u8]) -> Option<[[u8; N]; 2]> {
-        Some([*bytes.first_chunk()?, *bytes.last_chunk()?])
-    }
-    let high_bits = if let Some([_, last]) = ends(bytes) {
-        let words = bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
-        words.fold(u64::from_ne_bytes(last), |bits, word| bits | word)
-    } else if let Some([first, last]) = ends(bytes) {
-        (u32::from_ne_bytes(first) | u32::from_ne_bytes(last)).into()
-    } else if let [first, ..] = bytes {
-        (first | bytes[bytes.len() / 2] | bytes[bytes.len() - 1]).into()
-    } else {
-        0
-    };
-    match high_bits & 0x8080_8080_8080_8080 {
-        0 => Ok(()),
-        _ => utf8(bytes).map(drop),
+    match bytes.len() > 64 || any_word(bytes, |word| word & 0x8080_8080_8080_8080 != 0) {
+        true => utf8(bytes).map(drop),
+        false => Ok(()),
     }
 }
 

@@ -26,6 +26,18 @@ struct Shared {
     misses: DoubtfulMisses,
 }
 
+impl Shared {
+    #[inline]
+    fn plain(&self, part: Part) -> &Plain {
+        let [key, value, header] = &self.plain;
+        match part {
+            Part::Key => key,
+            Part::Value => value,
+            Part::Header(_) => header,
+        }
+    }
+}
+
 impl Decoders {
     pub fn new(formats: Formats, sources: &Sources) -> Result<Self, SetupError> {
         for part in PARTS {
@@ -47,12 +59,7 @@ impl Decoders {
     /// The test for payloads of `part` that can be searched without being decoded.
     #[inline]
     pub fn plain(&self, part: Part) -> &Plain {
-        let [key, value, header] = &self.0.plain;
-        match part {
-            Part::Key => key,
-            Part::Value => value,
-            Part::Header(_) => header,
-        }
+        self.0.plain(part)
     }
 
     /// What can be known of the payloads in `topic` that share the first five bytes of `payload`,
@@ -202,7 +209,8 @@ impl Router {
         let content = match (chosen, part) {
             (Format::Auto, Part::Header(_)) => return auto::read(payload, part, fields, sink),
             (Format::Auto, _)
-                if record.topic == consumer_offsets::TOPIC && payload.first() == Some(&0) =>
+                if record.topic == consumer_offsets::TOPIC
+                    && !self.shared.plain(part).holds(payload) =>
             {
                 return consumer_offsets::read(record, part, payload, sink.arena());
             }
@@ -260,7 +268,7 @@ fn read_by_schema<'a>(
         failure = Some(reading);
         sink.clear();
     }
-    if let Some(frame) = Frame::find(record, part, payload)
+    if let Some(frame) = &Frame::find(record, part, payload)
         && let Some(reading) = request.read_framed(frame, recent, sink)
     {
         return reading;

@@ -24,15 +24,11 @@ pub struct Fields(Want);
 enum Want {
     All,
     Each(Box<Fields>),
-    Named {
-        members: Vec<(Box<str>, Fields)>,
-        /// A bit for the length of each name, which turns most other names away in one test.
-        lengths: u64,
-    },
+    Named { members: Vec<(Box<str>, Fields)>, sieve: Sieve },
 }
 
 impl Want {
-    const NONE: Self = Self::Named { members: Vec::new(), lengths: 0 };
+    const NONE: Self = Self::Named { members: Vec::new(), sieve: Sieve(0) };
 }
 
 impl Default for Want {
@@ -53,8 +49,8 @@ impl Fields {
         }
         match (&mut self.0, path) {
             (Want::Each(inner), [_, rest @ ..]) => inner.add(rest),
-            (Want::Named { members, lengths }, [Step::Name(name), rest @ ..]) => {
-                *lengths |= length_bit(name.as_bytes());
+            (Want::Named { members, sieve }, [Step::Name(name), rest @ ..]) => {
+                sieve.0 |= 1 << Sieve::place(name.as_bytes());
                 let known = members.iter().position(|(known, _)| **known == **name);
                 let index = known.unwrap_or_else(|| {
                     members.push(((*name).into(), Self::default()));
@@ -70,12 +66,20 @@ impl Fields {
     #[inline]
     pub(crate) fn member(&self, name: &[u8]) -> Option<&Self> {
         match &self.0 {
-            Want::Named { lengths, .. } if lengths & length_bit(name) == 0 => None,
+            Want::Named { sieve, .. } if !sieve.passes(name) => None,
             Want::Named { members, .. } => {
                 members.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, inner)| inner)
             }
             Want::All => Some(self),
             Want::Each(inner) => Some(inner),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn sieve(&self) -> Sieve {
+        match self.0 {
+            Want::Named { sieve, .. } => sieve,
+            Want::All | Want::Each(_) => Sieve(u64::MAX),
         }
     }
 
@@ -99,7 +103,18 @@ impl Fields {
     }
 }
 
-#[inline]
-fn length_bit(name: &[u8]) -> u64 {
-    1 << (name.len() % 64)
+/// A bit for each wanted name, which turns most other names away in one test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sieve(u64);
+
+impl Sieve {
+    #[inline(always)]
+    fn place(name: &[u8]) -> usize {
+        (name.len() + 5 * usize::from(name.first().copied().unwrap_or(0))) % 64
+    }
+
+    #[inline(always)]
+    pub fn passes(self, name: &[u8]) -> bool {
+        self.0 >> Self::place(name) & 1 == 1
+    }
 }

@@ -39,9 +39,14 @@ pub(crate) enum Doubt {
 
 impl<'a> Frame<'a> {
     /// The frame of `part`, whose bytes are `payload`.
-    #[inline]
+    #[inline(always)]
     pub fn find(record: &Record<'a>, part: Part, payload: &'a [u8]) -> Option<Self> {
-        Self::in_headers(record, part, payload).or_else(|| Self::in_prefix(part, payload))
+        if !record.headers.is_empty()
+            && let Some(frame) = Self::in_headers(record, part, payload)
+        {
+            return Some(frame);
+        }
+        Self::in_prefix(part, payload)
     }
 
     #[inline]
@@ -62,7 +67,7 @@ impl<'a> Frame<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn in_prefix(part: Part, payload: &'a [u8]) -> Option<Self> {
         let sure = |origin, body| Some(Self { origin, body, indexes: None, doubt: Doubt::None });
         match *payload {

@@ -15,14 +15,14 @@ pub struct Plain(Rule);
 enum Rule {
     Always,
     Never,
-    ByOpening,
+    ByOpening { is_key: bool },
 }
 
 impl Plain {
     pub(crate) fn new(format: &Format, part: Part, has_local_schema: bool) -> Self {
         Self(match (format, part) {
             (Format::String | Format::Json, _) | (Format::Auto, Part::Header(_)) => Rule::Always,
-            (Format::Auto, _) if !has_local_schema => Rule::ByOpening,
+            (Format::Auto, _) if !has_local_schema => Rule::ByOpening { is_key: part == Part::Key },
             _ => Rule::Never,
         })
     }
@@ -31,9 +31,17 @@ impl Plain {
     #[inline]
     pub fn holds(&self, payload: &[u8]) -> bool {
         match (self.0, payload) {
-            (Rule::ByOpening, [b'{', b'"', ..b'~', ..] | [b'0'..=b'Z' | b'a'..=b'z', ..]) => true,
-            (Rule::ByOpening, [0 | 3, ..]) | (Rule::Never, _) => false,
-            (Rule::ByOpening, _) => auto::suggested_by_opening(payload).is_none(),
+            (
+                Rule::ByOpening { .. },
+                [b'{', b'"', ..b'~', ..] | [b'0'..=b'Z' | b'a'..=b'z', ..],
+            ) => true,
+            // Small integers cannot be frames: they are too short, or their id would be zero.
+            (
+                Rule::ByOpening { is_key: true },
+                [0, _] | [0, _, _, _] | [0, 0, 0, 0, 0, _, _, _],
+            ) => true,
+            (Rule::ByOpening { .. }, [0 | 3, ..]) | (Rule::Never, _) => false,
+            (Rule::ByOpening { .. }, _) => auto::suggested_by_opening(payload).is_none(),
             (Rule::Always, _) => true,
         }
     }

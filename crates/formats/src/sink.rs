@@ -13,13 +13,26 @@ use crate::{Arena, Value};
 pub(crate) struct Name {
     pub text: Box<str>,
     quoted: Box<[u8]>,
+    /// The start of `quoted`, since a copy of a fixed size is several times cheaper.
+    padded: [u8; 32],
 }
 
 impl Name {
     pub fn new(text: &str) -> Self {
         let mut quoted = Vec::new();
         write_json_string(text, &mut quoted);
-        Self { text: text.into(), quoted: quoted.into() }
+        let padded = std::array::from_fn(|at| quoted.get(at).copied().unwrap_or(0));
+        Self { text: text.into(), quoted: quoted.into(), padded }
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Vec<u8>) {
+        if self.quoted.len() > self.padded.len() {
+            return out.extend_from_slice(&self.quoted);
+        }
+        let end = out.len() + self.quoted.len();
+        out.extend_from_slice(&self.padded);
+        out.truncate(end);
     }
 }
 
@@ -95,13 +108,13 @@ impl<'a> Sink<'a> for TextSink<'a> {
 
     #[inline]
     fn symbol(&mut self, symbol: &Name) {
-        self.out.extend_from_slice(&symbol.quoted);
+        symbol.write(self.out);
         self.out.push(b',');
     }
 
     #[inline]
     fn name(&mut self, name: &Name) {
-        self.out.extend_from_slice(&name.quoted);
+        name.write(self.out);
         self.out.push(b':');
     }
 
@@ -149,7 +162,7 @@ type Members<'a> = ArenaVec<'a, (&'a str, Value<'a>)>;
 impl<'a> TreeSink<'a> {
     #[inline]
     pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, members: ArenaVec::new_in(arena), next_name: "" }
+        Self { arena, members: ArenaVec::with_capacity_in(1, arena), next_name: "" }
     }
 
     #[inline]

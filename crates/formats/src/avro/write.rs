@@ -194,13 +194,16 @@ impl Writer<'_> {
 
 /// Orders a union's branches so that those which would change how `value` reads are tried last.
 fn reluctance(kind: &Type, value: Value<'_>) -> u8 {
-    let is_integer = matches!(value, Value::Number(number) if number.is_integer());
+    let Value::Number(number) = value else {
+        return u8::from(matches!(kind, Type::Bytes { .. } | Type::Float | Type::Double));
+    };
     match kind {
-        Type::Int(None) | Type::Long(None) if is_integer => 0,
-        Type::Double | Type::Bytes { .. } => 1,
-        Type::Float => 2,
-        Type::Int(_) | Type::Long(_) if matches!(value, Value::Number(_)) => 3,
-        _ => 0,
+        Type::Int(None) | Type::Long(None) if number.is_integer() => 0,
+        Type::Double if number.fits_double() => 1,
+        Type::Float if value.to_float::<f32>().is_ok_and(|float| Value::from(float) == value) => 2,
+        Type::Int(None) | Type::Long(None) | Type::Bytes { .. } => 3,
+        Type::Double => 4,
+        _ => 5,
     }
 }
 

@@ -2,8 +2,9 @@
 
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
-use super::scan::{self, Problem, Quoted, Syntax};
-use crate::schema::without_bom;
+use super::quotes::Quotes;
+use super::scan::{self, Quoted, Scanner};
+use super::syntax::{Problem, Syntax, fail};
 use crate::{Arena, DecodeError, Fields, Number, Value};
 
 /// Reads a whole JSON document.
@@ -13,6 +14,11 @@ pub fn parse_json<'a>(text: &'a str, arena: &'a Arena) -> Result<Value<'a>, Deco
 
 pub(crate) fn is_number(text: &str) -> bool {
     scan::number(text.as_bytes(), 0).is_ok_and(|end| end == text.len())
+}
+
+#[inline]
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
 }
 
 /// Checks all of `bytes`, and gives their text (less any byte order mark) and the wanted fields.
@@ -25,13 +31,14 @@ pub(crate) fn document<'a>(
     let bytes = without_bom(bytes);
     let Ok(text) = simdutf8::basic::from_utf8(bytes) else {
         let at = str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len);
-        return scan::fail(bytes, at, Problem::NotUtf8);
+        return fail(bytes, at, Problem::NotUtf8);
     };
-    let mut value = Value::Null;
-    let end = Reader { text, arena }.value(0, 0, fields, &mut value)?;
+    let mut quotes = Quotes::new();
+    let (mut scanner, mut value) = (Scanner::new(bytes, quotes.list(bytes)), Value::Null);
+    let end = Reader { text, arena }.value(&mut scanner, 0, 0, fields, &mut value)?;
     match scan::token(bytes, end) {
         (_, end) if end == bytes.len() => Ok((text, value)),
-        (_, at) => scan::fail(bytes, at, Problem::Trailing),
+        (_, at) => fail(bytes, at, Problem::Trailing),
     }
 }
 
@@ -44,6 +51,7 @@ impl<'a> Reader<'a> {
     /// Puts the value that begins at `at` in `out`, and returns the place after it.
     fn value(
         &self,
+        scanner: &mut Scanner<'_>,
         at: usize,
         depth: usize,
         fields: &Fields,
@@ -52,15 +60,15 @@ impl<'a> Reader<'a> {
         let bytes = self.text.as_bytes();
         let (first, at) = scan::token(bytes, at);
         match (first, fields.element()) {
-            (b'{', _) => self.object(at, depth, fields, out),
-            (b'[', Some(wanted)) => self.array(at, depth, wanted, out),
+            (b'{', _) => self.object(scanner, at, depth, fields, out),
+            (b'[', Some(wanted)) => self.array(scanner, at, depth, wanted, out),
             (b'"', _) => {
-                let quoted = scan::quoted(bytes, at)?;
+                let quoted = scanner.string(at)?;
                 *out = Value::Text(self.string(quoted));
                 Ok(quoted.end + 1)
             }
             _ => {
-                let end = scan::value(bytes, at, depth)?;
+                let end = scanner.value(at, depth)?;
                 *out = match first {
                     b'[' => Value::Array(&[]),
                     b't' => Value::Bool(true),
@@ -76,6 +84,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn object(
         &self,
+        scanner: &mut Scanner<'_>,
         at: usize,
         depth: usize,
         fields: &Fields,
@@ -83,16 +92,25 @@ impl<'a> Reader<'a> {
     ) -> Result<usize, Syntax> {
         let bytes = self.text.as_bytes();
         let mut members = ArenaVec::with_capacity_in(fields.width(), self.arena);
-        let end = scan::object(bytes, at, depth, |quoted, at| {
-            let name = self.string(quoted);
-            let Some(wanted) = fields.member(name.as_bytes()) else {
-                return scan::value(bytes, at, depth + 1);
-            };
-            let mut value = Value::Null;
-            let end = self.value(at, depth + 1, wanted, &mut value)?;
-            members.push((name, value));
-            Ok(end)
-        })?;
+        let end = scanner.object(
+            at,
+            depth,
+            fields.sieve(),
+            #[inline(always)]
+            |scanner, quoted, at| {
+                let name = match quoted.escaped {
+                    true => self.string(quoted).as_bytes(),
+                    false => &bytes[quoted.start..quoted.end],
+                };
+                let Some(wanted) = fields.member(name) else {
+                    return scanner.value(at, depth + 1);
+                };
+                let mut value = Value::Null;
+                let end = self.value(scanner, at, depth + 1, wanted, &mut value)?;
+                members.push((self.string(quoted), value));
+                Ok(end)
+            },
+        )?;
         *out = Value::from_members(members);
         Ok(end)
     }
@@ -100,15 +118,16 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn array(
         &self,
+        scanner: &mut Scanner<'_>,
         at: usize,
         depth: usize,
         wanted: &Fields,
         out: &mut Value<'a>,
     ) -> Result<usize, Syntax> {
         let mut items = ArenaVec::new_in(self.arena);
-        let end = scan::list(self.text.as_bytes(), at, depth, b']', |at| {
+        let end = scanner.list(at, depth, b']', |scanner, at| {
             let mut item = Value::Null;
-            let end = self.value(at, depth + 1, wanted, &mut item)?;
+            let end = self.value(scanner, at, depth + 1, wanted, &mut item)?;
             items.push(item);
             Ok(end)
         })?;

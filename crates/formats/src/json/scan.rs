@@ -1,65 +1,11 @@
 //! Checks JSON without building anything. Each function takes the place where its piece of syntax
 //! begins and returns the place after it.
 
-use std::fmt;
-
-use super::next_special;
-use crate::{DecodeError, MAX_DEPTH};
-
-/// Where and why a document is not JSON.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Syntax {
-    pub at: usize,
-    pub problem: Problem,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
-    Truncated,
-    NotUtf8,
-    TooDeep,
-    Trailing,
-    NoValue,
-    NoName,
-    NoColon,
-    NoComma,
-    NoDigit,
-    BadEscape,
-    RawControl,
-}
-
-impl fmt::Display for Syntax {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "invalid JSON at byte {}: ", self.at)?;
-        f.write_str(match self.problem {
-            Problem::TooDeep => return write!(f, "nested more than {MAX_DEPTH} levels deep"),
-            Problem::Truncated => "it ends too early",
-            Problem::NotUtf8 => "not UTF-8",
-            Problem::Trailing => "more follows the end of the value",
-            Problem::NoValue => "expected a value",
-            Problem::NoName => "expected a name in double quotes",
-            Problem::NoColon => "expected a colon",
-            Problem::NoComma => "expected a comma or a closing bracket",
-            Problem::NoDigit => "expected a digit",
-            Problem::BadEscape => "unknown escape",
-            Problem::RawControl => "a control character in a string must be escaped",
-        })
-    }
-}
-
-impl From<Syntax> for DecodeError {
-    fn from(syntax: Syntax) -> Self {
-        Self::malformed(syntax)
-    }
-}
-
-#[cold]
-pub(super) fn fail<T>(bytes: &[u8], at: usize, problem: Problem) -> Result<T, Syntax> {
-    Err(match at < bytes.len() {
-        true => Syntax { at, problem },
-        false => Syntax { at: bytes.len(), problem: Problem::Truncated },
-    })
-}
+use super::skim::{self, Stop};
+use super::special::next_special;
+use super::syntax::{Problem, Syntax, fail};
+use crate::MAX_DEPTH;
+use crate::fields::Sieve;
 
 /// The next byte that is not white space, and its place. The byte is zero at the end.
 #[inline(always)]
@@ -73,21 +19,24 @@ pub(super) fn token(bytes: &[u8], mut at: usize) -> (u8, usize) {
     }
 }
 
-/// Also tells whether the string holds an escape.
+/// The place of `wanted`, if it is the next token.
 #[inline(always)]
-pub(super) fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), Syntax> {
-    let at = next_special(bytes, at + 1);
+fn expect(bytes: &[u8], at: usize, wanted: u8) -> Option<usize> {
     match bytes.get(at) {
-        Some(b'"') => Ok((at + 1, false)),
-        _ => Ok((rest_of_string(bytes, at)?, true)),
+        Some(&byte) if byte == wanted => Some(at),
+        Some(..=b' ') => {
+            Some(token(bytes, at)).filter(|token| token.0 == wanted).map(|token| token.1)
+        }
+        _ => None,
     }
 }
 
+/// The place of the closing quote, from a place inside the string.
 #[inline(never)]
-fn rest_of_string(bytes: &[u8], mut at: usize) -> Result<usize, Syntax> {
+fn end_of_escaped_string(bytes: &[u8], mut at: usize) -> Result<usize, Syntax> {
     loop {
         at = match bytes.get(at..) {
-            Some([b'"', ..]) => return Ok(at + 1),
+            Some([b'"', ..]) => return Ok(at),
             Some([b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..]) => at + 2,
             Some([b'\\', b'u', rest @ ..]) => {
                 let digits = rest.iter().take(4).take_while(|b| b.is_ascii_hexdigit());
@@ -145,41 +94,17 @@ fn digits(bytes: &[u8], start: usize) -> Result<usize, Syntax> {
     }
 }
 
-#[inline(always)]
-fn word<const N: usize>(bytes: &[u8], at: usize, word: &[u8; N]) -> Result<usize, Syntax> {
-    match bytes.get(at..).unwrap_or_default() {
-        rest if rest.starts_with(word) => Ok(at + N),
-        rest if word.starts_with(rest) => fail(bytes, bytes.len(), Problem::Truncated),
-        _ => fail(bytes, at, Problem::NoValue),
+#[inline]
+pub(super) fn word(bytes: &[u8], at: usize) -> Result<usize, Syntax> {
+    const WORDS: [&[u8]; 3] = [b"null", b"true", b"false"];
+    let rest = bytes.get(at..).unwrap_or_default();
+    match WORDS.iter().find(|word| rest.starts_with(word)) {
+        Some(word) => Ok(at + word.len()),
+        None if WORDS.iter().any(|word| word.starts_with(rest)) => {
+            fail(bytes, bytes.len(), Problem::Truncated)
+        }
+        None => fail(bytes, at, Problem::NoValue),
     }
-}
-
-/// Any value, after any white space. `depth` containers are open around it.
-#[inline(always)]
-pub(super) fn value(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
-    let (first, at) = token(bytes, at);
-    if first == b'"' {
-        return Ok(string(bytes, at)?.0);
-    }
-    match first {
-        b'-' | b'0'..=b'9' => number(bytes, at),
-        b'{' => skip_object(bytes, at, depth),
-        b'[' => skip_array(bytes, at, depth),
-        b't' => word(bytes, at, b"true"),
-        b'f' => word(bytes, at, b"false"),
-        b'n' => word(bytes, at, b"null"),
-        _ => fail(bytes, at, Problem::NoValue),
-    }
-}
-
-#[inline(never)]
-fn skip_object(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
-    object(bytes, at, depth, |_, at| value(bytes, at, depth + 1))
-}
-
-#[inline(never)]
-fn skip_array(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Syntax> {
-    list(bytes, at, depth, b']', |at| value(bytes, at, depth + 1))
 }
 
 /// Where a string's contents lie between its quotes.
@@ -190,60 +115,133 @@ pub(super) struct Quoted {
     pub escaped: bool,
 }
 
-#[inline(always)]
-pub(super) fn quoted(bytes: &[u8], at: usize) -> Result<Quoted, Syntax> {
-    let (after, escaped) = string(bytes, at)?;
-    Ok(Quoted { start: at + 1, end: after - 1, escaped })
+/// Walks one document from start to end, passing over no string.
+pub(super) struct Scanner<'a> {
+    bytes: &'a [u8],
+    /// The closing quotes of the next strings, as far as they are known.
+    ends: &'a [u16],
 }
 
-/// Hands `member` each name and the place after its colon.
-#[inline(always)]
-pub(super) fn object(
-    bytes: &[u8],
-    at: usize,
-    depth: usize,
-    mut member: impl FnMut(Quoted, usize) -> Result<usize, Syntax>,
-) -> Result<usize, Syntax> {
-    list(
-        bytes,
-        at,
-        depth,
-        b'}',
-        #[inline(always)]
-        |at| {
-            let name = match token(bytes, at) {
-                (b'"', at) => quoted(bytes, at)?,
-                (_, at) => return fail(bytes, at, Problem::NoName),
-            };
-            match token(bytes, name.end + 1) {
-                (b':', at) => member(name, at + 1),
-                (_, at) => fail(bytes, at, Problem::NoColon),
+impl<'a> Scanner<'a> {
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8], ends: &'a [u16]) -> Self {
+        Self { bytes, ends }
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self, quote: usize) -> Result<Quoted, Syntax> {
+        let start = quote + 1;
+        if let Some(&end) = self.ends.split_off_first() {
+            return Ok(Quoted { start, end: end.into(), escaped: false });
+        }
+        let mut end = next_special(self.bytes, start);
+        let escaped = self.bytes.get(end) != Some(&b'"');
+        if escaped {
+            end = end_of_escaped_string(self.bytes, end)?;
+        }
+        Ok(Quoted { start, end, escaped })
+    }
+
+    /// Any value, after any white space. `depth` containers are open around it.
+    #[inline(always)]
+    pub fn value(&mut self, at: usize, depth: usize) -> Result<usize, Syntax> {
+        let bytes = self.bytes;
+        if let Some(quote) = expect(bytes, at, b'"') {
+            return Ok(self.string(quote)?.end + 1);
+        }
+        let (first, at) = token(bytes, at);
+        match first {
+            b'-' | b'0'..=b'9' => number(bytes, at),
+            b'{' => self.skip_object(at, depth),
+            b'[' => self.skip_array(at, depth),
+            _ => word(bytes, at),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_object(&mut self, at: usize, depth: usize) -> Result<usize, Syntax> {
+        self.object(
+            at,
+            depth,
+            Sieve::default(),
+            #[inline(always)]
+            |scanner, _, at| scanner.value(at, depth + 1),
+        )
+    }
+
+    #[inline(never)]
+    fn skip_array(&mut self, at: usize, depth: usize) -> Result<usize, Syntax> {
+        self.list(
+            at,
+            depth,
+            b']',
+            #[inline(always)]
+            |scanner, at| scanner.value(at, depth + 1),
+        )
+    }
+
+    /// Hands `member` at least each `wanted` name, and the place after its colon.
+    #[inline(always)]
+    pub fn object(
+        &mut self,
+        at: usize,
+        depth: usize,
+        wanted: Sieve,
+        mut member: impl FnMut(&mut Self, Quoted, usize) -> Result<usize, Syntax>,
+    ) -> Result<usize, Syntax> {
+        let bytes = self.bytes;
+        self.list(
+            at,
+            depth,
+            b'}',
+            #[inline(always)]
+            |scanner, mut at| {
+                if !scanner.ends.is_empty() && depth + skim::DEPTH < MAX_DEPTH {
+                    match skim::members(bytes, at, &mut scanner.ends, wanted) {
+                        Stop::Member(start) => at = start,
+                        Stop::End(brace) => return Ok(brace),
+                    }
+                }
+                let Some(quote) = expect(bytes, at, b'"') else {
+                    return fail(bytes, token(bytes, at).1, Problem::NoName);
+                };
+                let name = scanner.string(quote)?;
+                match expect(bytes, name.end + 1, b':') {
+                    Some(colon) => member(scanner, name, colon + 1),
+                    None => fail(bytes, token(bytes, name.end + 1).1, Problem::NoColon),
+                }
+            },
+        )
+    }
+
+    /// An opening bracket, items separated by commas, then `close`.
+    #[inline(always)]
+    pub fn list(
+        &mut self,
+        at: usize,
+        depth: usize,
+        close: u8,
+        mut item: impl FnMut(&mut Self, usize) -> Result<usize, Syntax>,
+    ) -> Result<usize, Syntax> {
+        let bytes = self.bytes;
+        if depth >= MAX_DEPTH {
+            return fail(bytes, at, Problem::TooDeep);
+        }
+        let (first, mut at) = token(bytes, at + 1);
+        if first == close {
+            return Ok(at + 1);
+        }
+        loop {
+            let end = item(self, at)?;
+            match expect(bytes, end, b',') {
+                Some(comma) => at = comma + 1,
+                None => {
+                    return match token(bytes, end) {
+                        (byte, at) if byte == close => Ok(at + 1),
+                        (_, at) => fail(bytes, at, Problem::NoComma),
+                    };
+                }
             }
-        },
-    )
-}
-
-/// An opening bracket, items separated by commas, then `close`.
-#[inline(always)]
-pub(super) fn list(
-    bytes: &[u8],
-    at: usize,
-    depth: usize,
-    close: u8,
-    mut item: impl FnMut(usize) -> Result<usize, Syntax>,
-) -> Result<usize, Syntax> {
-    if depth >= MAX_DEPTH {
-        return fail(bytes, at, Problem::TooDeep);
-    }
-    let (first, mut at) = token(bytes, at + 1);
-    if first == close {
-        return Ok(at + 1);
-    }
-    loop {
-        match token(bytes, item(at)?) {
-            (b',', comma) => at = comma + 1,
-            (byte, at) if byte == close => return Ok(at + 1),
-            (_, at) => return fail(bytes, at, Problem::NoComma),
         }
     }
 }

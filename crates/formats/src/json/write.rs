@@ -5,7 +5,9 @@ use std::io::Write;
 use base64::display::Base64Display;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{next_special, scan};
+use super::scan::{Scanner, token};
+use super::special::{has_special, next_special};
+use crate::cursor::any_word;
 
 /// Appends `text` as a JSON string, quotes included.
 #[inline]
@@ -18,6 +20,10 @@ pub fn write_json_string(text: &str, out: &mut Vec<u8>) {
 pub(crate) fn write_utf8(mut rest: &[u8], out: &mut Vec<u8>) {
     out.reserve(rest.len() + 2);
     out.push(b'"');
+    if rest.len() <= 32 && !any_word(rest, has_special) {
+        out.extend_from_slice(rest);
+        return out.push(b'"');
+    }
     loop {
         let (plain, special) = rest.split_at(next_special(rest, 0));
         out.extend_from_slice(plain);
@@ -53,10 +59,10 @@ pub(crate) fn write_on_one_line(json: &str, out: &mut Vec<u8>) {
     if memchr::memchr2(b'\n', b'\r', bytes).is_none() {
         return out.extend_from_slice(bytes);
     }
-    let mut at = 0;
-    while let (first @ 1.., start) = scan::token(bytes, at) {
+    let (mut scanner, mut at) = (Scanner::new(bytes, &[]), 0);
+    while let (first @ 1.., start) = token(bytes, at) {
         at = match first {
-            b'"' => scan::string(bytes, start).map_or(bytes.len(), |(end, _)| end),
+            b'"' => scanner.string(start).map_or(bytes.len(), |quoted| quoted.end + 1),
             _ => start + 1,
         };
         out.extend_from_slice(&bytes[start..at]);

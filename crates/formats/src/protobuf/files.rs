@@ -11,10 +11,12 @@ use protox::{Compiler, Error};
 
 use super::{Protobuf, built_in};
 use crate::fault::Fault;
-use crate::schema::without_bom;
+use crate::schema::text_of;
 
 /// What a schema from a registry is called in messages about it.
 const ROOT_NAME: &str = "schema.proto";
+
+const MAX_NESTING: usize = 64;
 
 /// An `Any` may hold these without the schema importing them.
 const WELL_KNOWN: [&str; 6] =
@@ -34,14 +36,14 @@ impl FileResolver for Files {
             return Ok(file);
         }
         if let Some(source) = built_in::source(name) {
-            return File::from_source(name, &source);
+            return parse_file(name, &source);
         }
         if let Some(file) = self.given.get(name) {
             return Ok(file.clone());
         }
         let on_disk = |folder: &PathBuf| std::fs::read(folder.join(name)).ok();
         let source = self.folders.iter().find_map(on_disk).map(|bytes| text_of(&bytes));
-        File::from_source(name, &source.ok_or_else(|| Error::file_not_found(name))?)
+        parse_file(name, &source.ok_or_else(|| Error::file_not_found(name))?)
     }
 }
 
@@ -58,7 +60,7 @@ impl Protobuf {
                     name: Some(name.to_owned()),
                     ..descriptor
                 }),
-                None => File::from_source(name, text).map_err(explain)?,
+                None => parse_file(name, text).map_err(explain)?,
             };
             files.given.insert(name.to_owned(), file);
         }
@@ -75,7 +77,7 @@ impl Protobuf {
                 let path = std::path::absolute(path).map_err(Fault::new)?;
                 files.folders.extend(path.ancestors().skip(1).map(Path::to_owned));
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
-                let file = File::from_source(&name, &text_of(bytes)).map_err(explain)?;
+                let file = parse_file(&name, &text_of(bytes)).map_err(explain)?;
                 sources.push((path, text_of(bytes), file));
                 continue;
             }
@@ -94,7 +96,7 @@ impl Protobuf {
         for (path, text, file) in &sources {
             let imported = imports.clone().find(|import| path.ends_with(import));
             let name = imported.map_or(file.name(), String::as_str);
-            files.given.insert(name.to_owned(), File::from_source(name, text).map_err(explain)?);
+            files.given.insert(name.to_owned(), parse_file(name, text).map_err(explain)?);
             roots.push(name.to_owned());
         }
         compile(files, &roots)
@@ -112,12 +114,25 @@ fn compile(files: Files, roots: &[String]) -> Result<Protobuf, Fault> {
     Ok(Protobuf::from_descriptor(&root.ok_or_else(|| Fault::new("it describes no file"))?))
 }
 
-/// Comments are where stray encodings turn up, and they do not matter.
-fn text_of(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(without_bom(bytes)).into_owned()
+/// The parser recurses with no limit of its own. Brackets in comments and strings count too, which
+/// does no harm at this depth.
+fn parse_file(name: &str, text: &str) -> Result<File, Error> {
+    let depths = text.bytes().scan(0_usize, |depth, byte| {
+        *depth = depth.saturating_add_signed(isize::from(byte == b'{') - isize::from(byte == b'}'));
+        Some(*depth)
+    });
+    match depths.max() {
+        Some(..=MAX_NESTING) | None => File::from_source(name, text),
+        _ => Err(Error::new(std::io::Error::other(format!(
+            "{name} is nested more than {MAX_NESTING} levels deep"
+        )))),
+    }
 }
 
 /// `protox` gives the file, line and column only in its debug form.
 fn explain(error: Error) -> Fault {
-    Fault::new(format_args!("{error:?}"))
+    match error.file() {
+        Some(_) => Fault::new(format_args!("{error:?}")),
+        None => Fault::new(error),
+    }
 }

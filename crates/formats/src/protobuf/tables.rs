@@ -75,7 +75,7 @@ impl Types {
         Message {
             full_name: message.full_name().into(),
             places: low.map(|number| place(number).map_or(u8::MAX, |place| place as u8)).collect(),
-            oneofs: message.oneofs().len(),
+            oneofs: fields.iter().filter_map(|field| field.oneof).max().map_or(0, |last| last + 1),
             nested: message
                 .child_messages()
                 .map(|child| self.messages[child.full_name()])

@@ -65,7 +65,8 @@ impl Http {
         let has_references = found.references.as_ref().is_some_and(|list| !list.is_empty());
         if let (SchemaId::Id(id), None, true) = (id, &found.subject, has_references) {
             // References lie in the schema's own context, which older registries tell only here.
-            let uses = self.get::<Vec<Use>>(&format!("/schemas/ids/{id}/versions{query}"), &what);
+            let uses =
+                self.get_now::<Vec<Use>>(&format!("/schemas/ids/{id}/versions{query}"), &what);
             found.subject = uses.ok().and_then(|mut uses| uses.pop()).map(|first| first.subject);
         }
         self.with_references(found, &what)

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Definition, Schema, without_bom};
+use super::{Definition, Schema};
 use crate::SetupError;
 use crate::avro::Avro;
 use crate::fault::Fault;
@@ -63,26 +63,28 @@ fn read(path: &Path) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     let file = std::fs::File::open(path).map_err(Fault::new)?;
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Fault::new)?;
-    match bytes[..] {
-        _ if bytes.len() as u64 > MAX_FILE_BYTES => Err(Fault::new("the file is over 64 MB")),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-            Err(Fault::new("the file is UTF-16; save it as UTF-8"))
-        }
-        _ => Ok(bytes),
+    match bytes.len() as u64 {
+        ..=MAX_FILE_BYTES => Ok(bytes),
+        _ => Err(Fault::new("the file is over 64 MB")),
     }
+}
+
+/// A file's text, in the encoding that its byte order mark names, or else UTF-8.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// By its extension; failing that, by whether it is JSON.
 fn is_avro(path: &Path, bytes: &[u8]) -> bool {
     match path.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "avsc" || extension == "json" => true,
-        _ => serde_json::from_slice::<serde::de::IgnoredAny>(without_bom(bytes)).is_ok(),
+        _ => serde_json::from_str::<serde::de::IgnoredAny>(&text_of(bytes)).is_ok(),
     }
 }
 
 /// Avro's own tools allow comments in a schema file. They become spaces, so positions still hold.
 fn without_comments(bytes: &[u8]) -> String {
-    let mut bytes = without_bom(bytes).to_vec();
+    let mut bytes = text_of(bytes).into_bytes();
     let (mut at, mut quoted) = (0, false);
     while at < bytes.len() {
         let closer: &[u8] = match (quoted, &bytes[at..]) {

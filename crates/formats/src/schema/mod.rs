@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 pub(crate) use json_schema::{JsonSchema, Validator};
-pub(crate) use local::LocalSchema;
+pub(crate) use local::{LocalSchema, text_of};
 
 use crate::Format;
 use crate::avro::Avro;
@@ -133,9 +133,4 @@ pub(crate) fn listed<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
     let mut shown = Vec::from_iter(names.by_ref().take(30));
     shown.extend(names.next().map(|_| "…"));
     shown.join(", ")
-}
-
-#[inline]
-pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
 }

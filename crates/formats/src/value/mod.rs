@@ -166,7 +166,7 @@ impl From<f64> for Value<'_> {
 /// Widens by way of the shortest decimal, so that 0.1 does not become 0.10000000149.
 impl From<f32> for Value<'_> {
     fn from(float: f32) -> Self {
-        let widened = ryu::Buffer::new().format(float).parse::<f64>();
+        let widened = zmij::Buffer::new().format(float).parse::<f64>();
         widened.unwrap_or(f64::NAN).into()
     }
 }

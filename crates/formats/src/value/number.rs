@@ -118,7 +118,7 @@ impl<'a> Number<'a> {
                 write_decimal(units < 0, digits, scale.into(), out);
             }
             Self::Float(float) => {
-                out.extend_from_slice(ryu::Buffer::new().format(float).as_bytes());
+                out.extend_from_slice(zmij::Buffer::new().format_finite(float).as_bytes());
             }
             Self::Digits(text) => out.extend_from_slice(text.as_bytes()),
         }

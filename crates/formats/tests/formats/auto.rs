@@ -73,3 +73,14 @@ fn what_is_not_text_keeps_its_bytes() {
     assert_eq!(show("auto", b"\xff\x00\x80"), r#"base64 "/wCA""#);
     assert_eq!(show("auto", b"\0\0\0\x03"), r#"base64 "AAAAAw==""#);
 }
+
+#[test]
+fn documents_larger_or_deeper_than_the_fast_paths_reach_are_read() {
+    let members = String::from_iter((0..9000).map(|n| format!(r#""k{n}":"v","#)));
+    let nested = |depth| format!("{}1{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
+    let long = format!(r#"{{"a":"{}","b":"c"}}"#, "x".repeat(65_529));
+    for json in [format!(r#"{{{members}"z":1}}"#), nested(61), nested(62), nested(200), long] {
+        assert!(show("auto", json.as_bytes()) == format!("json {json}"));
+    }
+    assert!(show("auto", nested(201).as_bytes()).ends_with("nested more than 200 levels deep"));
+}

@@ -124,3 +124,11 @@ fn a_chosen_format_that_meets_a_frame_says_so() {
     assert_has(&notice(Format::String).unwrap(), "(schema 1) but are being read as string");
     assert_eq!(notice(Format::Auto), None);
 }
+
+#[test]
+fn small_integer_keys_can_be_searched_without_decoding() {
+    let decoders = Decoders::new(Formats::default(), &Sources::default()).unwrap();
+    let is_plain = |key: &[u8]| decoders.plain(Part::Key).holds(key);
+    assert!(is_plain(&42_i32.to_be_bytes()) && is_plain(&42_i64.to_be_bytes()));
+    assert!(!is_plain(&framed(1, b"\x04ab")));
+}

@@ -3,7 +3,13 @@
 mod auto;
 mod avro;
 mod framing;
+mod local;
 mod number;
+mod peers;
+mod plugin;
+mod property;
 mod protobuf;
 mod registry;
+mod schemaless;
 mod support;
+mod tls;

@@ -40,6 +40,7 @@ pub(crate) struct State {
     pub throttled: HashMap<BrokerId, Instant>,
     /// Since when each has sent nothing but such requests.
     pub starved: HashMap<BrokerId, Instant>,
+    round_trip: Option<Duration>,
     idle: HashMap<Address, Vec<(Connection, Instant)>>,
 }
 
@@ -70,6 +71,11 @@ impl Client {
             .with_topics(Some(Vec::new()))
             .with_allow_auto_topic_creation(false);
         self.call_on_new(address, &|_| vec![request.clone()], progress).await.map(drop)
+    }
+
+    /// The least time that any call has taken, which tells how far away the cluster is.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.state().round_trip
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -170,8 +176,11 @@ impl Client {
         let version = connection.version::<R>()?;
         let requests = requests(version);
         let version = requests.iter().map(R::newest_version).fold(version, i16::min);
+        let started = Instant::now();
         let responses = connection.call(&requests, version).await?;
+        let took = started.elapsed();
         let mut state = self.state();
+        state.round_trip = Some(state.round_trip.map_or(took, |least| least.min(took)));
         let idle = state.idle.entry(connection.address.clone()).or_default();
         if idle.len() < MAX_IDLE_CONNECTIONS_PER_BROKER {
             idle.push((connection, Instant::now()));

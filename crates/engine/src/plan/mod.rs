@@ -9,7 +9,7 @@ mod window;
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -43,7 +43,8 @@ pub(crate) struct Scope {
     pub follow: bool,
     /// Whether it is a tail that was given nowhere to start.
     starts_at_end: bool,
-    pub zone: TimeZone,
+    /// Finding the system's zone takes a good part of a short search, so it waits until needed.
+    zone: OnceLock<TimeZone>,
     pub decoders: Decoders,
     pub matcher: Arc<Matcher>,
     pub projection: Option<Projection>,
@@ -88,7 +89,10 @@ impl Plan {
         }
         let now =
             cursor.as_ref().map_or_else(|| Timestamp::now().as_millisecond(), |cursor| cursor.now);
-        let zone = time::zone(query.zone.as_deref())?;
+        let zone = match &query.zone {
+            Some(name) => OnceLock::from(time::zone(Some(name))?),
+            None => OnceLock::new(),
+        };
         let decoders = Decoders::new(query.formats.clone(), &cluster.sources)?;
         let present = if follow { Now::Moving } else { Now::Fixed(now) };
         let matcher = Matcher::new(&query.conditions, &decoders, present)?;
@@ -135,7 +139,7 @@ impl Plan {
     }
 
     pub fn zone(&self) -> &TimeZone {
-        &self.scope.zone
+        self.scope.zone()
     }
 
     /// The first timestamp wanted and the first not wanted, in epoch milliseconds.
@@ -196,6 +200,10 @@ impl Scope {
             bounds::look_up(self, &mut marks, &start).await;
         }
         marks
+    }
+
+    fn zone(&self) -> &TimeZone {
+        self.zone.get_or_init(TimeZone::system)
     }
 
     /// Whether a continuation goes on into the records produced meanwhile.

@@ -31,8 +31,14 @@ impl Window {
     pub(super) async fn resolve(scope: &Scope) -> Result<Self, Error> {
         let query = &scope.query;
         let contradiction = |field, reason: &str| Err(Error::contradiction(field, reason));
+        // A filter's latest time spares nothing: records up to the end of the log may be late.
+        let implied = Some(*scope.matcher.bounds().timestamp.start()).filter(|&time| time > 0);
+        if [&query.from, &query.to, &query.duration, &query.late].iter().all(|time| time.is_none())
+        {
+            return Ok(Self { from: implied, ..Self::ALL });
+        }
         let at = |millis| {
-            Timestamp::from_millisecond(millis).ok().map(|time| time.to_zoned(scope.zone.clone()))
+            Timestamp::from_millisecond(millis).ok().map(|time| time.to_zoned(scope.zone().clone()))
         };
         let now = at(scope.now).expect("the present is a time");
         let length = query.duration.as_deref().map(time::span).transpose()?;
@@ -83,8 +89,6 @@ impl Window {
         }
         let sweep_to =
             to.as_ref().zip(late).map(|(to, late): (&Zoned, Span)| to.saturating_add(late));
-        // A filter's latest time spares nothing: records up to the end of the log may be late.
-        let implied = Some(*scope.matcher.bounds().timestamp.start()).filter(|&time| time > 0);
         Ok(Self {
             from: from.as_ref().map(millis).max(implied),
             to: to.as_ref().map(millis),

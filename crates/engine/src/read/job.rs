@@ -59,8 +59,6 @@ pub(super) struct Report {
     pub route: Route,
     pub asked_bytes: usize,
     pub bytes: usize,
-    /// Until the response was in.
-    pub took: Duration,
     pub outcomes: Vec<(Errand, Outcome)>,
 }
 
@@ -98,7 +96,6 @@ impl Job {
         let asks: Vec<_> = errands.iter().map(|errand| errand.ask.clone()).collect();
         let started = Instant::now();
         let answers = client.fetch(route.broker, &asks, route.isolation, max_bytes, MAX_WAIT).await;
-        let took = started.elapsed();
         let answers = answers.unwrap_or_else(|error| vec![Err(error); asks.len()]);
         let bytes = answers.iter().flatten().map(|fetched| fetched.batches.len()).sum();
         if mode.live && bytes == 0 {
@@ -125,7 +122,7 @@ impl Job {
             unpacker.trim();
             outcomes
         });
-        Report { route, asked_bytes: max_bytes, bytes, took, outcomes }
+        Report { route, asked_bytes: max_bytes, bytes, outcomes }
     }
 }
 

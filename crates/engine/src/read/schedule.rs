@@ -35,8 +35,7 @@ static CORES: LazyLock<usize> =
 pub(super) struct Lanes {
     routes: Vec<Route>,
     bytes: usize,
-    /// The shortest that any has taken.
-    round_trip: Option<Duration>,
+    is_distant: bool,
     /// Turns with each round of a live tail, so that no partition is always last in the request.
     rotation: usize,
 }
@@ -44,11 +43,7 @@ pub(super) struct Lanes {
 impl Lanes {
     /// While one fetch for each core is being sifted, another is on its way.
     fn count(&self) -> usize {
-        if self.round_trip.is_some_and(|time| time > DISTANT) {
-            MAX_LANES
-        } else {
-            (2 * *CORES).clamp(4, MAX_LANES)
-        }
+        if self.is_distant { MAX_LANES } else { (2 * *CORES).clamp(4, MAX_LANES) }
     }
 
     fn have_room(&self) -> bool {
@@ -60,7 +55,6 @@ impl Lanes {
             self.routes.iter().position(|route| *route == report.route).expect("it was under way");
         self.routes.swap_remove(place);
         self.bytes -= report.asked_bytes;
-        self.round_trip = Some(self.round_trip.map_or(report.took, |time| time.min(report.took)));
     }
 }
 
@@ -83,6 +77,8 @@ impl Reader {
     /// Starts as much work as the bounds allow. No more than `rows_wanted` steps will be taken.
     pub fn schedule(&mut self, rows_wanted: u64) {
         self.start_recovery();
+        let round_trip = self.mode.scope.cluster.client.round_trip();
+        self.lanes.is_distant = round_trip.is_some_and(|time| time > DISTANT);
         if self.mode.live {
             self.schedule_live(rows_wanted);
         } else if self.lanes.have_room() {

@@ -117,7 +117,7 @@ pub struct Summary {
     pub unswept_offsets: u64,
     /// Why the first unanswered record was so.
     pub unanswered_reason: Option<String>,
-    /// Advice on the choice of formats, at most one for each topic.
+    /// Advice on the query, such as on its choice of formats.
     pub notices: Vec<String>,
     /// Continues this search. `None` if nothing is left, nor can be produced later.
     pub cursor: Option<String>,

@@ -115,8 +115,10 @@ async fn run(
     let heading = is_table.then(|| Table::new(&plan, args.output.has_colour()).heading());
     let render = (!args.count).then(|| args.output.render(&plan));
     let timeout = limits.timeout.map(|timeout| timeout.saturating_sub(started.elapsed()));
-    let search = plan.run(render, Limits { timeout, ..limits });
-    let summary = print_events(search, heading, &args.report, &interrupt).await?;
+    let mut search = plan.run(render, Limits { timeout, ..limits });
+    let mut summary = print_events(&mut search, heading, &args.report, &interrupt).await?;
+    let hints = search.hints(&summary).await;
+    summary.notices.extend(hints);
 
     if args.count {
         writeln!(io::stdout(), "{}", summary.progress.tally.matched)?;
@@ -126,7 +128,7 @@ async fn run(
 }
 
 async fn print_events(
-    mut search: Search,
+    search: &mut Search,
     mut heading: Option<String>,
     report: &ReportArgs,
     interrupt: &Notify,

@@ -185,7 +185,7 @@ impl Scope {
     /// Where a partition starts that could not be planned at first.
     async fn start(&self) -> Result<bounds::Start, Error> {
         Ok(match self.query.from.as_deref() {
-            Some(window::COMMITTED) => select::select(self, false).await?.start,
+            Some(crate::COMMITTED) => select::select(self, false).await?.start,
             _ if self.starts_at_end => bounds::Start::AtEnd,
             _ => bounds::Start::AsQueried,
         })

@@ -22,6 +22,14 @@ from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSp
 
 PATIENCE = 120
 
+# A new cluster creates and loads its offsets topic at the first commit.
+COORDINATOR_NOT_READY = (
+    KafkaError.NOT_COORDINATOR,
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+    KafkaError._WAIT_COORD,
+)
+
 
 def from_text(text):
     return None if text is None else b64decode(text)
@@ -171,7 +179,17 @@ class Client:
     def commit(self, group, topic, offsets):
         consumer = self.consumer(group, {})
         places = [TopicPartition(topic, *place) for place in enumerate(offsets)]
-        consumer.commit(offsets=places, asynchronous=False)
+
+        def accepted():
+            try:
+                consumer.commit(offsets=places, asynchronous=False)
+            except KafkaException as refusal:
+                if refusal.args[0].code() not in COORDINATOR_NOT_READY:
+                    raise
+                return False
+            return True
+
+        wait_until(accepted)
         consumer.close()
 
     def committed(self, group, topic, partitions):

@@ -35,9 +35,6 @@ fn embed() -> Result<()> {
     } else if let Some(folder) = setting(READY_MADE) {
         watch(&folder);
         pack(&folder, &out).with_context(|| format!("{READY_MADE}={}", folder.display()))?
-    } else if !web.join("package.json").exists() {
-        watch(&web);
-        String::new()
     } else {
         pack(&build(&web, &out.join("web"))?, &out)?
     };

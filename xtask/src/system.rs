@@ -21,6 +21,7 @@ pub const GO: Need = Need { probe: &["go", "version"], package: "golang-go" };
 pub const KCAT: Need = Need { probe: &["kcat", "-V"], package: "kcat" };
 pub const RIPGREP: Need = Need { probe: &["rg", "--version"], package: "ripgrep" };
 pub const JQ: Need = Need { probe: &["jq", "--version"], package: "jq" };
+pub const CURL: Need = Need { probe: &["curl", "--version"], package: "curl" };
 pub const GNU_TIME: Need = Need { probe: &["time", "--version"], package: "time" };
 
 /// Installs what is missing if we are root and have apt, and otherwise names it.

@@ -23,6 +23,11 @@ pub fn openapi() -> Value {
         json!({"token": {"type": "http", "scheme": "bearer"}});
     document["security"] = json!([{"token": []}]);
     for operation in members(&mut document["paths"]).flat_map(members) {
+        for response in
+            members(&mut operation["responses"]).filter(|it| it["description"].is_null())
+        {
+            response["description"] = json!("Done.");
+        }
         operation["responses"]["default"] = json!({
             "description": "Why the request failed.",
             "content": {"application/json": {"schema": {"$ref": "#/components/schemas/ApiError"}}},

@@ -99,6 +99,10 @@ pub fn given(field: &Option<String>) -> Option<&str> {
 struct Mistakes(Vec<ApiError>);
 
 impl Mistakes {
+    fn or<T>(self, sound: T) -> Result<T> {
+        self.0.into_iter().next().map_or(Ok(sound), Err)
+    }
+
     fn read<T, E: Display>(
         &mut self,
         field: &str,
@@ -114,7 +118,14 @@ impl Query {
     pub fn resolve(&self, sources: &Sources) -> Result<ksift_engine::Query> {
         let mut mistakes = Mistakes::default();
         let query = self.read(sources, &mut mistakes);
-        mistakes.0.into_iter().next().map_or(Ok(query), Err)
+        mistakes.or(query)
+    }
+
+    /// As [`Self::resolve`], for the topics, partitions and formats alone: the rest may be half typed.
+    pub fn resolve_source(&self, sources: &Sources) -> Result<ksift_engine::Query> {
+        let mut mistakes = Mistakes::default();
+        let query = self.read_source(sources, &mut mistakes);
+        mistakes.or(query)
     }
 
     /// All that can be found wrong without asking a broker.
@@ -176,7 +187,6 @@ impl Query {
     fn read(&self, sources: &Sources, mistakes: &mut Mistakes) -> ksift_engine::Query {
         self.check_times(mistakes);
         let owned = |field| given(field).map(str::to_owned);
-        let partitions = |list: &str| list.split(',').map(partition_range).collect();
         let conditions = Conditions {
             text: owned(&self.text),
             regex: owned(&self.regex),
@@ -192,10 +202,6 @@ impl Query {
             mistakes.0.push(ApiError::bad("parts", "choose at least one part to search in"));
         }
         ksift_engine::Query {
-            topics: self.topics(mistakes),
-            partitions: mistakes
-                .read("partitions", given(&self.partitions), partitions)
-                .unwrap_or_default(),
             from: owned(&self.from),
             to: owned(&self.to),
             duration: owned(&self.duration),
@@ -208,8 +214,20 @@ impl Query {
             isolation: self.isolation.unwrap_or_default(),
             conditions,
             partitioner: self.partitioner,
-            formats: self.formats(sources, mistakes),
             select: owned(&self.select),
+            ..self.read_source(sources, mistakes)
+        }
+    }
+
+    fn read_source(&self, sources: &Sources, mistakes: &mut Mistakes) -> ksift_engine::Query {
+        let partitions = |list: &str| list.split(',').map(partition_range).collect();
+        ksift_engine::Query {
+            topics: self.topics(mistakes),
+            partitions: mistakes
+                .read("partitions", given(&self.partitions), partitions)
+                .unwrap_or_default(),
+            formats: self.formats(sources, mistakes),
+            ..ksift_engine::Query::default()
         }
     }
 

@@ -89,6 +89,15 @@ impl Lab {
         Job::new(&label, topic, question, &ksift, Output::Lines)
     }
 
+    /// `ksift ui` and curl, started for one search. `conditions` are members of the query's JSON.
+    pub fn api(&self, topic: &Topic, question: Question, conditions: &str) -> Job {
+        let request =
+            format!(r#"{{"query":{{"topics":["{}"],{conditions}}},"limit":200000}}"#, topic.name);
+        let mut script = Command::new(source("api-search.sh"));
+        script.arg(self.target.join("release/ksift")).args([&self.bootstrap, &request]);
+        Job::new("ksift ui | curl", topic, question, &script, Output::Lines)
+    }
+
     /// Fetches, checks and decompresses every batch, and does no more.
     pub fn floor(&self, topic: &Topic) -> Job {
         let mut floor = Command::new(self.target.join("release/examples/floor"));

@@ -23,7 +23,7 @@ use ksift_testkit::tools::{self, ClassPath};
 use ksift_testkit::{Cluster, KAFKA_VERSION};
 use regex::Regex;
 
-use crate::system::{self, GNU_TIME, GO, JDK, JQ, KCAT, MAVEN, RIPGREP};
+use crate::system::{self, CURL, GNU_TIME, GO, JDK, JQ, KCAT, MAVEN, RIPGREP};
 use job::Job;
 use lab::Lab;
 use row::Row;
@@ -53,7 +53,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        system::require(&[JDK, MAVEN, GO, KCAT, RIPGREP, JQ, GNU_TIME])?;
+        system::require(&[JDK, MAVEN, GO, KCAT, RIPGREP, JQ, CURL, GNU_TIME])?;
         let (bootstrap, _own_cluster) = match &self.bootstrap {
             Some(address) => (address.clone(), None),
             None => {

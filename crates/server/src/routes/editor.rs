@@ -82,7 +82,7 @@ pub async fn fields(
     Body(QueryRequest { query }): Body<QueryRequest>,
 ) -> Result<Json<FieldList>> {
     let list = async move {
-        let resolved = query.resolve(cluster.sources())?;
+        let resolved = query.resolve_source(cluster.sources())?;
         let sample = Sample::take(&cluster, &resolved).await.map_err(|error| query.blame(error))?;
         Ok(Json(sample.examine(|records, decoder| FieldList {
             sampled: records.len(),

@@ -179,7 +179,7 @@ pub async fn find(
         return Err(ApiError::bad("rows", format!("name at most {MAX_ROWS} records")));
     }
     let retest = async move {
-        let formats = query.resolve(cluster.sources())?.formats;
+        let formats = query.resolve_source(cluster.sources())?.formats;
         let places = rows.into_iter().map(lookup::Places::try_from).collect::<Result<_>>()?;
         let lookup::Retested { matches, untested, reason } =
             lookup::retest(&cluster, places, &formats, &filter).await?;

@@ -1,5 +1,6 @@
 //! The benchmark's rows, a file for each subject.
 
+mod api;
 mod fields;
 mod search;
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use super::{Lab, Row};
 
 pub fn all(lab: &Lab) -> Result<Vec<Row>> {
-    let suites = [search::rows, fields::rows];
+    let suites = [search::rows, fields::rows, api::rows];
     let rows = suites.iter().map(|rows| rows(lab)).collect::<Result<Vec<_>>>()?;
     Ok(rows.into_iter().flatten().collect())
 }

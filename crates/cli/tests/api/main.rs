@@ -1,0 +1,16 @@
+//! The HTTP API of the built binary, on real Apache Kafka.
+
+mod catalog;
+mod clusters;
+mod editor;
+mod guards;
+mod launch;
+mod records;
+mod search;
+mod server;
+mod socket;
+mod streams;
+
+#[path = "../kafka/support/mod.rs"]
+#[expect(dead_code, unused_imports, reason = "other tests use the rest")]
+mod support;

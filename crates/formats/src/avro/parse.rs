@@ -90,6 +90,11 @@ impl<'a> Parser<'a> {
             "bytes" => Type::Bytes { size: None, meaning: meaning(schema, None) },
             "array" => Type::Array(inner("items")?),
             "map" => Type::Map(inner("values")?),
+            "record" | "enum" | "fixed"
+                if !self.definitions.contains_key(&qualify(name, namespace)) =>
+            {
+                return Err(Fault::new(format_args!("an Avro {name} has no name")));
+            }
             _ => {
                 let mut full = qualify(name, namespace);
                 if !self.definitions.contains_key(&full) {

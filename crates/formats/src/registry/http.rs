@@ -122,6 +122,10 @@ impl Http {
             (404, Some(Refusal { error_code: 40400.., .. })) => {
                 return Err(RegistryError::NotFound { url, what });
             }
+            // Older registries have no GUIDs, which says nothing of their other schemas.
+            (404, _) if path.starts_with("/schemas/guids/") => {
+                return Err(RegistryError::NotFound { url, what });
+            }
             (404, _) => {
                 "HTTP 404, which is not the answer of a Schema Registry; check the URL's path"
                     .into()

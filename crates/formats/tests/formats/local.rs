@@ -88,6 +88,7 @@ fn a_bad_file_is_refused_with_its_name_and_the_cause() {
         &error(&[("a.avsc", NOTE)], Some("Bill")),
         "no type is called Bill; the schema has shop.Note",
     );
+    assert_has(&error(&[("a.avsc", r#"{"type":"record"}"#)], None), "an Avro record has no name");
     assert_has(&error(&[("a.proto", "message {")], None), "a.proto:1:9");
     assert_has(&error(&[("a.proto", "import \"gone.proto\";")], None), "gone.proto");
     assert_has(

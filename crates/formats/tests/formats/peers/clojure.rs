@@ -12,7 +12,7 @@ const RICH: &str = r#"[["red"],[1,"sym"],"x","Infinity","b7b4a7f0-9c96-4e4a-a687
 
 #[test]
 fn edn_and_transit_agree_with_clojure() {
-    let mut java = ClassPath::resolve(&file("pom.xml"), "").unwrap().java().unwrap();
+    let mut java = ClassPath::resolve(&file("clojure.pom.xml"), "").unwrap().java().unwrap();
     java.args(tools::QUICK_JVM).arg("clojure.main").arg(file("peer.clj"));
     for format in ["edn", "transit-json", "transit-json-verbose", "transit-msgpack"] {
         let encoder = Encoder::new(&target(format), &Sources::default()).unwrap();

@@ -1,5 +1,6 @@
 //! Other people's implementations write what ksift reads, and read what ksift writes.
 
+mod apicurio;
 mod clojure;
 mod python;
 

@@ -4,6 +4,7 @@ mod bench;
 mod kafka;
 mod system;
 mod test;
+mod web;
 
 use clap::Parser;
 

@@ -19,6 +19,8 @@ pub const PYTHON: Need =
     Need { probe: &["python3", "-c", "import ensurepip"], package: "python3-venv" };
 pub const GO: Need = Need { probe: &["go", "version"], package: "golang-go" };
 pub const KCAT: Need = Need { probe: &["kcat", "-V"], package: "kcat" };
+pub const NPM: Need = Need { probe: &["npm", "--version"], package: "npm" };
+pub const CHROMIUM: Need = Need { probe: &["chromium", "--version"], package: "chromium" };
 pub const RIPGREP: Need = Need { probe: &["rg", "--version"], package: "ripgrep" };
 pub const JQ: Need = Need { probe: &["jq", "--version"], package: "jq" };
 pub const CURL: Need = Need { probe: &["curl", "--version"], package: "curl" };

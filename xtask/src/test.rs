@@ -7,9 +7,13 @@ use ksift_testkit::{BOOTSTRAP_VARIABLE, Cluster, tools};
 
 use crate::bench;
 use crate::system::{self, GO, JDK, KCAT, MAVEN, PYTHON, cargo, show};
+use crate::web::Web;
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Run only the web UI's linters and tests
+    #[arg(long, conflicts_with = "cargo_test")]
+    web: bool,
     /// Run only `cargo test` with these arguments, and no linters
     #[arg(last = true)]
     cargo_test: Vec<String>,
@@ -21,10 +25,17 @@ impl Options {
         if !self.cargo_test.is_empty() {
             return test(&self.cargo_test.iter().map(String::as_str).collect::<Vec<_>>());
         }
+        let web = Web::install()?;
+        web.check()?;
+        if self.web {
+            show(&mut cargo(&["build", "--locked", "-p", "ksift"]))?;
+            return test_in_browser(&web);
+        }
         lint_rust()?;
         lint_python()?;
         lint_benchmark_peers()?;
-        test(&["--workspace", "--locked", "--no-fail-fast"])
+        test(&["--workspace", "--locked", "--no-fail-fast"])?;
+        test_in_browser(&web)
     }
 }
 
@@ -53,6 +64,12 @@ fn lint_benchmark_peers() -> Result<()> {
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
     show(tools::go("go")?.args(["vet", "./..."]).current_dir(module))?;
     bench::java_peer().map(drop)
+}
+
+/// Tests the `ksift` that was last built beside this program.
+fn test_in_browser(web: &Web) -> Result<()> {
+    let kafka = Cluster::builder().start()?;
+    web.test(&std::env::current_exe()?.with_file_name("ksift"), &kafka.bootstrap())
 }
 
 fn test(arguments: &[&str]) -> Result<()> {

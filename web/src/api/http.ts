@@ -17,6 +17,10 @@ export function detailOf(error: unknown): ApiError {
   return error instanceof Refusal ? error.detail : { code: "internal", message: String(error) };
 }
 
+export function errorText(error: ApiError | undefined): string | undefined {
+  return error && (error.suggestion ? `${error.message}; ${error.suggestion}` : error.message);
+}
+
 interface Options {
   /** POST if there is a body, else GET. */
   method?: string;

@@ -1,12 +1,11 @@
 import { useState } from "react";
-import { detailOf } from "../api/http";
+import { detailOf, errorText } from "../api/http";
 import { addCluster, checkSettings } from "../api/routes";
 import type { ApiError, CheckReport } from "../api/types";
-import { errorText } from "../kjq/KjqInput";
 import { switchCluster } from "../tabs/workspace";
 import { Button } from "../ui/Button";
 import { Check, Field, Segmented, SelectField, TextField } from "../ui/fields";
-import { Spinner } from "../ui/messages";
+import { Message, Spinner } from "../ui/messages";
 import { BLANK_DRAFT, type Draft, INPUTS, settingsOf, usesSasl, usesTls } from "./draft";
 import { Report } from "./Report";
 import { loadClusters } from "./store";
@@ -104,8 +103,8 @@ export function ClusterForm({ onSaved }: { onSaved?: () => void }) {
       </Check>
       {report && <Report report={report} />}
       {error && !faulty && (
-        <p className="field-error sentence" role="alert">
-          {errorText(error)}
+        <p className="field-error" role="alert">
+          <Message text={errorText(error)} />
         </p>
       )}
       <div className="inline form-buttons">

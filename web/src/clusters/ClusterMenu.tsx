@@ -72,7 +72,9 @@ export function ClusterMenu({ cluster: name }: { cluster: string }) {
 }
 
 function Test({ name }: { name: string }) {
-  const { value, error } = useAsync(useCallback((signal) => checkCluster(name, signal), [name]));
+  const { value, error } = useAsync(
+    useCallback((signal: AbortSignal) => checkCluster(name, signal), [name]),
+  );
   if (value) return <Report report={value} />;
   if (error) return <p className="field-error">{error.message}</p>;
   return (

@@ -7,7 +7,7 @@ import { useAsync } from "../lib/useAsync";
 import { hex, printable } from "../results/row";
 import { Button } from "../ui/Button";
 import { Segmented } from "../ui/fields";
-import { Blank } from "../ui/messages";
+import { Blank, Message } from "../ui/messages";
 import { useVirtual } from "../ui/useVirtual";
 
 const LINE_HEIGHT = 20;
@@ -46,7 +46,7 @@ export function BytesPanel({ cluster, row }: Props) {
 export function HexView({ cluster, row, name }: Props & { name: PartName }) {
   const { value, error, retry } = useAsync(
     useCallback(
-      async (signal) =>
+      async (signal: AbortSignal) =>
         new Uint8Array(await (await readBytes(cluster, row, name, signal)).arrayBuffer()),
       [cluster, row, name],
     ),
@@ -75,7 +75,9 @@ export function LoadFailure({
       title={`The ${what} cannot be read`}
       actions={<Button onClick={retry}>Retry</Button>}
     >
-      <p className="sentence">{error.message}</p>
+      <p>
+        <Message text={error.message} />
+      </p>
     </Blank>
   );
 }

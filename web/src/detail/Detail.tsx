@@ -7,7 +7,7 @@ import { showSize, useDisplay } from "../display/settings";
 import { exactTime, showAge, showTimestamp } from "../display/time";
 import { useAsync } from "../lib/useAsync";
 import { useClock } from "../lib/useClock";
-import { type Highlights, PartPreview } from "../results/PartPreview";
+import { PartPreview } from "../results/PartPreview";
 import { placeId } from "../results/row";
 import type { Run } from "../run/Run";
 import { focusOn } from "../shell/focus";
@@ -31,11 +31,11 @@ export function closeDetail(tab: Tab) {
 interface Props {
   run: Run;
   row: Row;
-  highlights: Highlights;
+  finding: RegExp | undefined;
 }
 
 /** One record in full. */
-export function Detail({ run, row: listed, highlights }: Props) {
+export function Detail({ run, row: listed, finding }: Props) {
   const tab = useTab();
   const share = useLayout((layout) => layout.detailShare);
   const [chosen, setChosen] = useState<string | number>("value");
@@ -49,7 +49,7 @@ export function Detail({ run, row: listed, highlights }: Props) {
       <div className="detail-head">
         <div className="inline">
           <h2 className="mono clip">
-            <PartPreview part={row.key} />
+            {row.key.size > 0 ? <PartPreview part={row.key} /> : `Offset ${row.offset}`}
           </h2>
           {row.transaction && <Badge tone="warning">{row.transaction}</Badge>}
           <Actions run={run} row={row} />
@@ -73,11 +73,11 @@ export function Detail({ run, row: listed, highlights }: Props) {
         </TabList>
         {(["value", "key"] as const).map((name) => (
           <TabPanel key={name} id={name}>
-            <PartPanel {...{ run, row, name, whole, highlights }} />
+            <PartPanel {...{ run, row, name, whole, finding }} />
           </TabPanel>
         ))}
         <TabPanel id="headers">
-          <HeadersPanel key={id} row={row} whole={whole} highlights={highlights} />
+          <HeadersPanel key={id} row={row} whole={whole} finding={finding} />
         </TabPanel>
         <TabPanel id="bytes">
           <BytesPanel cluster={run.cluster} row={row} />

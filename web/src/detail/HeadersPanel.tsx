@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Row } from "../api/types";
 import { pathText } from "../kjq/compose";
 import { whole as wholeNumber } from "../lib/numbers";
-import { type Highlights, PartPreview } from "../results/PartPreview";
+import { PartPreview } from "../results/PartPreview";
 import { marksOf, pairs } from "../results/row";
 import { LinkButton } from "../ui/Button";
 import { Marked } from "../ui/Marked";
@@ -19,11 +19,11 @@ const CHARACTERS_AT_ONCE = 5000;
 interface Props {
   row: Row;
   whole: Whole;
-  highlights: Highlights;
+  finding: RegExp | undefined;
 }
 
 /** All headers in their order, repeated names included. */
-export function HeadersPanel({ row: { headers }, whole, highlights }: Props) {
+export function HeadersPanel({ row: { headers }, whole, finding }: Props) {
   const [count, setCount] = useState(HEADERS_AT_ONCE);
   if (headers.length === 0) return <Blank icon={Ban} title="No headers" />;
   const lastOfName = new Map(headers.map(({ name }, at) => [name, at]));
@@ -41,7 +41,7 @@ export function HeadersPanel({ row: { headers }, whole, highlights }: Props) {
               key={at}
               header={header}
               isLast={lastOfName.get(header.name) === at}
-              {...highlights}
+              finding={finding}
             />
           ))}
         </dl>
@@ -55,13 +55,14 @@ export function HeadersPanel({ row: { headers }, whole, highlights }: Props) {
   );
 }
 
-interface HeaderProps extends Highlights {
+interface HeaderProps {
+  finding: RegExp | undefined;
   header: Row["headers"][number];
   /** kJQ sees only the last header of a name. */
   isLast: boolean;
 }
 
-function Header({ header: { name, marks, value }, isLast, sought, finding }: HeaderProps) {
+function Header({ header: { name, marks, value }, isLast, finding }: HeaderProps) {
   const [length, setLength] = useState(CHARACTERS_AT_ONCE);
   const isText = value.kind !== "bytes" && value.text !== "";
   const isScalar =
@@ -78,7 +79,7 @@ function Header({ header: { name, marks, value }, isLast, sought, finding }: Hea
           <Marked
             text={value.text}
             end={Math.min(length, value.text.length)}
-            marks={marksOf(value, finding ?? sought)}
+            marks={marksOf(value, finding)}
           />
         ) : (
           <PartPreview part={value} />

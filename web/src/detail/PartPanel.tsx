@@ -2,15 +2,14 @@ import { Ban, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { PartName, Row } from "../api/types";
 import { showSize, useDisplay } from "../display/settings";
-import { findSpans } from "../lib/spans";
-import type { Highlights } from "../results/PartPreview";
+
 import { formatLabel, marksOf, pairs, placeId } from "../results/row";
 import type { Run } from "../run/Run";
 import { Button, IconButton, LinkButton } from "../ui/Button";
 import { Marked } from "../ui/Marked";
-import { Badge, Blank, Notice, Spinner } from "../ui/messages";
+import { Badge, Blank, Message, Notice, Spinner } from "../ui/messages";
 import { HexView } from "./BytesPanel";
-import { MAX_FOUND, TextView } from "./TextView";
+import { TextView } from "./TextView";
 
 const COLLAPSED_LENGTH = 300;
 
@@ -27,18 +26,15 @@ interface Props {
   row: Row;
   name: PartName;
   whole: Whole;
-  highlights: Highlights;
+  finding: RegExp | undefined;
 }
 
 /** A record's key or value. */
-export function PartPanel({ run, row, name, whole, highlights: { sought, finding } }: Props) {
+export function PartPanel({ run, row, name, whole, finding }: Props) {
   const display = useDisplay();
   const [expanded, setExpanded] = useState<string>();
   const part = row[name];
-  const marks = useMemo(() => {
-    const found = finding ? findSpans(part.text, finding, MAX_FOUND) : [];
-    return found.length > 0 ? found : marksOf(part, sought);
-  }, [part, sought, finding]);
+  const marks = useMemo(() => marksOf(part, finding), [part, finding]);
   const size = showSize(part.size, display.sizes);
 
   if (part.kind === "null") {
@@ -68,7 +64,7 @@ export function PartPanel({ run, row, name, whole, highlights: { sought, finding
           ) : (
             `This ${name} is ${size} of binary data.`
           )}
-          {part.error}
+          <Message text={part.error} />
         </Notice>
         <HexView cluster={run.cluster} row={row} name={name} />
       </>

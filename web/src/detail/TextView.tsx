@@ -4,7 +4,7 @@ import type { TextStyle } from "../display/settings";
 import { Lines } from "../json/lines";
 import { whole } from "../lib/numbers";
 import { inSlices } from "../lib/slices";
-import { findSpans, literalPattern, type Span } from "../lib/spans";
+import { findSpans, literalPattern, MAX_MARKS, type Span } from "../lib/spans";
 import { useWork } from "../lib/useAsync";
 import { IconButton } from "../ui/Button";
 import { Input } from "../ui/fields";
@@ -12,7 +12,6 @@ import { Blank } from "../ui/messages";
 import { copy } from "../ui/toast";
 import { LineList } from "./LineList";
 
-export const MAX_FOUND = 10_000;
 /** Up to this length the browser wraps the text; longer text is broken into short lines. */
 const WRAPS_UP_TO = 30_000;
 const BROKEN_AT = 100;
@@ -54,8 +53,8 @@ export function TextView({
 
   const [finding, setFinding] = useState("");
   const marks = useMemo(() => {
-    const pattern = literalPattern([finding], true);
-    return pattern ? findSpans(text, pattern, MAX_FOUND) : given;
+    const pattern = literalPattern(finding);
+    return pattern ? findSpans(text, pattern) : given;
   }, [text, finding, given]);
   const [stepped, setStepped] = useState({ marks, at: 0 });
   const at = stepped.marks === marks ? stepped.at : 0;
@@ -74,7 +73,7 @@ export function TextView({
         />
         <span className="muted" role="status">
           {marks.length > 0 &&
-            `${whole(at + 1)} of ${whole(marks.length)}${marks.length === MAX_FOUND ? "+" : ""}`}
+            `${whole(at + 1)} of ${whole(marks.length)}${marks.length === MAX_MARKS ? "+" : ""}`}
           {marks.length === 0 && finding && "not found"}
         </span>
         {marks.length > 1 && (

@@ -1,6 +1,6 @@
 import { SlidersHorizontal } from "lucide-react";
 import { bytes } from "../lib/numbers";
-import { Button } from "../ui/Button";
+import { Button, ToolName } from "../ui/Button";
 import { Check, SegmentedField, SelectField } from "../ui/fields";
 import { Dropdown, Trigger } from "../ui/overlays";
 import { type Display, FIELDS, resetDisplay, useDisplay } from "./settings";
@@ -45,7 +45,7 @@ export function DisplayMenu({ onOrder }: { onOrder: () => void }) {
   const trigger = (
     <Trigger className="quiet">
       <SlidersHorizontal />
-      <span className="tool-name">Display</span>
+      <ToolName>Display</ToolName>
     </Trigger>
   );
   return (

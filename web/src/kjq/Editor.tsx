@@ -32,7 +32,7 @@ function isTypedOut({ state }: EditorView): boolean {
   return label === undefined || state.sliceDoc(0, state.selection.main.head).endsWith(label);
 }
 
-export default function Editor(props: EditorProps) {
+export function Editor(props: EditorProps) {
   const { value, error } = props;
   const tab = useTab();
   const host = useRef<HTMLDivElement>(null);

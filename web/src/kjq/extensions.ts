@@ -39,7 +39,11 @@ export const oneLine = EditorState.transactionFilter.of((transaction) => {
 
 export const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { font: "12.5px / 20px var(--mono)", maxHeight: "130px" },
+  ".cm-scroller": {
+    font: "12.5px / 20px var(--mono)",
+    fontVariantLigatures: "none",
+    maxHeight: "130px",
+  },
   ".cm-content": { padding: "5px 0", caretColor: "var(--text) !important" },
   ".cm-line": { padding: "0 10px" },
   ".cm-placeholder": { color: "var(--muted)" },

@@ -1,4 +1,4 @@
-// Only for colours and highlights. The server alone parses and evaluates kJQ.
+// Only for colours and completion. The server alone parses and evaluates kJQ.
 
 export interface Token {
   kind: "name" | "text" | "number" | "word";
@@ -24,14 +24,4 @@ export function tokensOf(source: string): Token[] {
     start: index,
     end: index + text.length,
   }));
-}
-
-/** The texts that a filter looks for, spelt as in JSON, to point them out in its matches. */
-export function soughtTexts(filter: string): string[] {
-  const asksForIt = /(==|(contains|startswith|endswith)\s*\()\s*$/;
-  return tokensOf(filter)
-    .filter(({ kind, start }) => kind === "text" && filter[start] === '"')
-    .filter(({ start }) => asksForIt.test(filter.slice(0, start)))
-    .map(({ start, end }) => filter.slice(start + 1, end - 1))
-    .filter(Boolean);
 }

@@ -1,6 +1,9 @@
 /** A part of a string: its first UTF-16 unit, and the one after its last. */
 export type Span = readonly [start: number, end: number];
 
+/** The most matches that are marked in one text, here as by the server. */
+export const MAX_MARKS = 1000;
+
 export const NO_SPANS: readonly Span[] = [];
 
 /** The first index below `length` at which `reached` holds, given that it then holds for good. */
@@ -22,16 +25,15 @@ export function spansWithin(spans: readonly Span[], start: number, end: number):
   );
 }
 
-/** A pattern for any of `texts` as it stands; `undefined` if there is none. */
-export function literalPattern(texts: string[], ignoreCase: boolean): RegExp | undefined {
-  const escaped = texts.filter(Boolean).map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return escaped.length > 0 ? new RegExp(escaped.join("|"), ignoreCase ? "gi" : "g") : undefined;
+/** A pattern for `text` as it stands, in either case; `undefined` if it is empty. */
+export function literalPattern(text: string): RegExp | undefined {
+  return text ? new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi") : undefined;
 }
 
-export function findSpans(text: string, pattern: RegExp, limit: number): Span[] {
+export function findSpans(text: string, pattern: RegExp): Span[] {
   const spans: Span[] = [];
   for (const { index, 0: found } of text.matchAll(pattern)) {
-    if (spans.push([index, index + found.length]) >= limit) break;
+    if (spans.push([index, index + found.length]) >= MAX_MARKS) break;
   }
   return spans;
 }

@@ -46,7 +46,7 @@ function PartitionTable() {
   const { value, error } = useAsync(
     // biome-ignore lint/correctness/useExhaustiveDependencies: a new generation loads again
     useCallback(
-      (signal) => describeTopics(cluster, names?.slice(0, MAX_TOPICS) ?? [], signal),
+      (signal: AbortSignal) => describeTopics(cluster, names?.slice(0, MAX_TOPICS) ?? [], signal),
       [cluster, names, generation],
     ),
   );

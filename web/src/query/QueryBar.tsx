@@ -1,6 +1,6 @@
 import { ChevronsDownUp, ChevronsUpDown, Radio, Square, X } from "lucide-react";
 import { useEffect } from "react";
-import { errorText } from "../kjq/KjqInput";
+import { errorText } from "../api/http";
 import { Tail } from "../run/Tail";
 import { useRunState } from "../run/useRunState";
 import { focusOn } from "../shell/focus";
@@ -8,13 +8,14 @@ import { useLayout } from "../shell/layout";
 import { useTab, useTabState } from "../tabs/Tab";
 import { Button, IconButton } from "../ui/Button";
 import { Segmented } from "../ui/fields";
+import { Message } from "../ui/messages";
 import { FormatSetting } from "./FormatSetting";
 import { hasSource, MODES, sourceLabel } from "./form";
 import { PartitionSetting } from "./PartitionSetting";
 import { QUERY_ERROR_ID, QueryBox } from "./QueryBox";
 import { RangeSetting } from "./RangeSetting";
 import { rangeLabel } from "./range";
-import { Sharing } from "./Sharing";
+
 import { ColumnSetting, MoreSettings, OrderSetting } from "./settings";
 import { ErrorsContext, useCheckedForm, useErrors, useForm } from "./useErrors";
 import "./query.css";
@@ -46,19 +47,19 @@ function Expanded({ live }: { live: boolean }) {
   return (
     <>
       <div className="query-line">
-        {/* A click also moves on to the input, while arrow keys stay among the choices. */}
-        <div className="query-modes" onPointerUp={() => setTimeout(() => focusOn("query"))}>
+        <div className="query-modes">
           <Segmented
             label="Search by"
             choices={MODES}
             value={mode}
             onChange={(mode) => tab.set({ mode })}
+            onPointed={() => focusOn("query")}
           />
         </div>
         <div className="query-input">
           <QueryBox />
           <p id={QUERY_ERROR_ID} className="field-error" aria-live="polite">
-            {errorText(error)}
+            <Message text={errorText(error)} />
           </p>
         </div>
         <Actions live={live} />
@@ -73,14 +74,12 @@ function Expanded({ live }: { live: boolean }) {
           <ColumnSetting />
           <MoreSettings />
         </div>
-        <div className="query-tools">
-          <Sharing />
-          <IconButton
-            label="Collapse the form"
-            icon={ChevronsDownUp}
-            onClick={() => tab.set({ collapsed: true })}
-          />
-        </div>
+
+        <IconButton
+          label="Collapse the form"
+          icon={ChevronsDownUp}
+          onClick={() => tab.set({ collapsed: true })}
+        />
       </div>
     </>
   );

@@ -4,9 +4,9 @@ import { commandOf } from "../api/routes";
 import { Tail } from "../run/Tail";
 import { shownZone, type Tab, useTab, useTabState } from "../tabs/Tab";
 import { addressOf } from "../tabs/workspace";
-import { Button, IconButton } from "../ui/Button";
+import { Button, ToolButton, ToolName } from "../ui/Button";
 import { TextField } from "../ui/fields";
-import { Dropdown, IconTrigger } from "../ui/overlays";
+import { Dropdown, Trigger } from "../ui/overlays";
 import { copy, toast } from "../ui/toast";
 import { hasSource, sourceLabel, toQuery } from "./form";
 import { type Link, writeLink } from "./link";
@@ -36,16 +36,21 @@ export function Sharing() {
         label="Save search"
         width={300}
         align="end"
-        trigger={<IconTrigger label="Save search" icon={Bookmark} />}
+        trigger={
+          <Trigger className="quiet">
+            <Bookmark />
+            <ToolName>Save search</ToolName>
+          </Trigger>
+        }
       >
         {(close) => <SaveForm link={linkOf(tab)} onSaved={close} />}
       </Dropdown>
-      <IconButton
+      <ToolButton
         label="Copy link"
         icon={Link2}
         onClick={() => copy("the link", addressOf(linkOf(tab)))}
       />
-      <IconButton
+      <ToolButton
         label="Copy as command"
         icon={SquareTerminal}
         onClick={() => copy("the command", command(linkOf(tab)))}

@@ -39,9 +39,12 @@ export function rangeLabel(form: Form): string {
   const { from, duration, offsets, recent } = form;
   const day = /^\d{4}-\d\d-\d\d /.exec(from)?.[0];
   const to = day && form.to.startsWith(day) ? form.to.slice(day.length) : form.to;
+  const isAgo = /^\d+ ?[smhdw]$/.test(from);
+  const start = isAgo ? `${from} ago` : from;
+  if (isAgo && !to && !duration && !offsets && !recent && !presetOf(form)) return `Last ${from}`;
   const words = [
     recent && "recent",
-    from && to ? `${from} to ${to}` : (from && `from ${from}`) || (to && `before ${to}`),
+    from && to ? `${start} to ${to}` : (from && `from ${start}`) || (to && `before ${to}`),
     duration && `for ${duration}`,
     offsets && `offsets ${offsets}`,
   ];

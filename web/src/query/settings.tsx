@@ -1,9 +1,11 @@
 // The smaller chips under the query bar.
-import { errorText, KjqInput } from "../kjq/KjqInput";
+import { errorText } from "../api/http";
+import { KjqInput } from "../kjq/KjqInput";
 import { classes } from "../lib/classes";
 import { bytes, whole } from "../lib/numbers";
 import { useLayout } from "../shell/layout";
 import { Check, SelectField } from "../ui/fields";
+import { Message } from "../ui/messages";
 import { Chip, Menu, MenuItem } from "../ui/overlays";
 import { BLANK } from "./form";
 import { Setting } from "./Setting";
@@ -80,7 +82,11 @@ export function ColumnSetting() {
             />
           </div>
           <p className={error ? "field-error" : "field-hint"} aria-live="polite">
-            {errorText(error) ?? "kJQ expressions between commas, each with an optional label."}
+            {error ? (
+              <Message text={errorText(error)} />
+            ) : (
+              "kJQ expressions between commas, each with an optional label."
+            )}
           </p>
         </div>
       )}

@@ -1,7 +1,7 @@
 import { createContext, use, useCallback } from "react";
+import { errorText } from "../api/http";
 import { checkQuery } from "../api/routes";
 import type { ApiError } from "../api/types";
-import { errorText } from "../kjq/KjqInput";
 import { useAsync, useSettled } from "../lib/useAsync";
 import { useRunState } from "../run/useRunState";
 import { shownZone, useTab, useTabState } from "../tabs/Tab";
@@ -17,7 +17,10 @@ export function useCheckedForm(): Errors {
   const run = useTabState((state) => state.run);
   const settled = useSettled(form, TYPING_MS);
   const checked = useAsync(
-    useCallback((signal) => checkQuery(toQuery(settled, shownZone(), false), signal), [settled]),
+    useCallback(
+      (signal: AbortSignal) => checkQuery(toQuery(settled, shownZone(), false), signal),
+      [settled],
+    ),
   );
   const refusal = useRunState(run, (state) => state.error);
 

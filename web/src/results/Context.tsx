@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Coverage } from "../api/types";
 import { bytes, counted, duration, percent, whole } from "../lib/numbers";
 import type { RunState } from "../run/Run";
-import { Button } from "../ui/Button";
+import { ToolButton } from "../ui/Button";
 import { Modal } from "../ui/overlays";
 import { type TableColumn, VirtualTable } from "../ui/VirtualTable";
 
@@ -58,14 +58,12 @@ export function ContextButton({ state: { progress }, live }: { state: RunState; 
   const { partitions = [], scanned, matched, elapsed_ms } = progress;
   return (
     <>
-      <Button
-        look="quiet"
+      <ToolButton
+        label="Context"
         icon={TableProperties}
         disabled={partitions.length === 0}
         onClick={() => setOpen(true)}
-      >
-        <span className="tool-name">Context</span>
-      </Button>
+      />
       {open && (
         <Modal title="What the search covered" width={940} onClose={() => setOpen(false)}>
           <p className="muted">

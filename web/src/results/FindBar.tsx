@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
-import { errorText, KjqInput } from "../kjq/KjqInput";
+import { errorText } from "../api/http";
+import { KjqInput } from "../kjq/KjqInput";
 import { classes } from "../lib/classes";
 import { counted, whole } from "../lib/numbers";
 import { MODES } from "../query/form";
@@ -7,7 +8,7 @@ import { focusOn } from "../shell/focus";
 import { type Tab, type TabState, useTab } from "../tabs/Tab";
 import { IconButton } from "../ui/Button";
 import { Segmented } from "../ui/fields";
-import { Spinner } from "../ui/messages";
+import { Message, Spinner } from "../ui/messages";
 import type { Arranged } from "./useArranged";
 
 export function openFind(tab: Tab) {
@@ -75,7 +76,7 @@ export function FindBar({ find, arranged, loaded }: Props) {
         <IconButton label="Close find" icon={X} onClick={() => closeFind(tab)} />
       </div>
       <p className={error ? "field-error" : "field-hint"} aria-live="polite">
-        {errorText(error) ?? caveat}
+        <Message text={errorText(error) ?? caveat} />
       </p>
     </search>
   );

@@ -1,12 +1,12 @@
 import { CircleAlert, Inbox, Radio, SearchX, Unplug } from "lucide-react";
-import { errorText } from "../kjq/KjqInput";
+import { errorText } from "../api/http";
 import { counted, percent } from "../lib/numbers";
 import { hasCondition, isChanged, NO_RANGE } from "../query/form";
 import type { Run, RunState } from "../run/Run";
 import { Search } from "../run/Search";
 import { useTab } from "../tabs/Tab";
 import { Button } from "../ui/Button";
-import { Blank } from "../ui/messages";
+import { Blank, Message } from "../ui/messages";
 import { retry } from "./Notices";
 
 /** In place of an empty table: what is going on or was covered, and what to try next. */
@@ -16,6 +16,15 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
   const filtered = hasCondition(run.form);
   const read = counted(progress.scanned, "record");
 
+  if (error?.code === "cancelled") {
+    return (
+      <Blank
+        icon={SearchX}
+        title="Stopped before anything was read"
+        actions={<Button onClick={() => retry(tab, run)}>Start again</Button>}
+      />
+    );
+  }
   if (error) {
     const isOutage = error.code === "unavailable";
     return (
@@ -27,7 +36,9 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
           error.code !== "bad_request" && <Button onClick={() => retry(tab, run)}>Retry</Button>
         }
       >
-        <p className="sentence">{errorText(error)}</p>
+        <p>
+          <Message text={errorText(error)} />
+        </p>
       </Blank>
     );
   }
@@ -99,8 +110,8 @@ function NothingFound({ search, state }: { search: Search; state: RunState }) {
         {progress.total > 0 && `: ${percent(progress.covered, progress.total)} of the range`}.
       </p>
       {summary?.hints.map((hint) => (
-        <p key={hint} className="sentence hint">
-          {hint}
+        <p key={hint} className="hint">
+          <Message text={hint} />
         </p>
       ))}
     </Blank>

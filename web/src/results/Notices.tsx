@@ -3,7 +3,7 @@ import type { Run, RunState } from "../run/Run";
 import { Search } from "../run/Search";
 import { type Tab, useTab } from "../tabs/Tab";
 import { LinkButton } from "../ui/Button";
-import { Notice } from "../ui/messages";
+import { Message, Notice } from "../ui/messages";
 
 const PROBLEMS_SHOWN = 3;
 
@@ -24,7 +24,8 @@ export function Notices({ run, state }: { run: Run; state: RunState }) {
     <>
       {error && rows.length > 0 && (
         <Notice tone="danger" action={again}>
-          {run instanceof Search ? "The search" : "The stream"} stopped. {error.message}
+          {run instanceof Search ? "The search" : "The stream"} stopped.{" "}
+          <Message text={error.message} />
         </Notice>
       )}
       {problems.length > 0 && (
@@ -38,10 +39,15 @@ export function Notices({ run, state }: { run: Run; state: RunState }) {
           )}
         </Notice>
       )}
+      {state.notices.map((notice) => (
+        <Notice key={notice} tone="warning">
+          <Message text={notice} />
+        </Notice>
+      ))}
       {unanswered > 0 && (
         <Notice tone="warning">
           <strong>{counted(unanswered, "record")} could not be tested, and may match.</strong>{" "}
-          {summary?.unanswered_reason}
+          <Message text={summary?.unanswered_reason} />
         </Notice>
       )}
       {summary && summary.pending_offsets > 0 && pending !== 0 && (

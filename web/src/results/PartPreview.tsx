@@ -1,5 +1,5 @@
 import type { Part } from "../api/types";
-import { findSpans, type Span } from "../lib/spans";
+
 import { Marked } from "../ui/Marked";
 import { Badge } from "../ui/messages";
 import { bytesPreview, marksOf, pairs } from "./row";
@@ -7,26 +7,33 @@ import { bytesPreview, marksOf, pairs } from "./row";
 /** More than the widest cell shows. */
 const SHOWN = 400;
 /** How much of the text before a match stays in view. */
-const LEAD = 18;
+const LEAD = 20;
 
-export interface Highlights {
-  /** What the kJQ filter looks for. */
-  sought?: RegExp;
-  /** What is being found among the loaded rows, which comes before all else. */
+interface Props {
+  part: Part;
+  /** What is being found among the loaded rows. It is shown in place of the search's match. */
   finding?: RegExp;
 }
 
-function around(part: Part, { sought, finding }: Highlights) {
-  const found = finding ? findSpans(part.text, finding, 50) : [];
-  if (found.length === 0 && part.excerpt) {
+function around({ part, finding }: Props) {
+  const isFound = finding && part.text.search(finding) >= 0;
+  if (part.excerpt && !isFound) {
     return { text: part.excerpt.text, marks: pairs(part.excerpt.marks), isCut: true };
   }
-  const marks: readonly Span[] = found.length > 0 ? found : marksOf(part, sought);
-  return { text: part.text, marks, isCut: false };
+  return { text: part.text, marks: marksOf(part, finding), isCut: false };
+}
+
+/** A little before a match: where its JSON member or an earlier word begins, if one does. */
+function startBefore(text: string, match: number, isCut: boolean): number {
+  if (match <= LEAD && !isCut) return 0;
+  const from = Math.max(0, match - LEAD);
+  const lead = text.slice(from, match);
+  const member = Math.max(lead.lastIndexOf(',"'), lead.lastIndexOf('{"'));
+  return from + 1 + (member >= 0 ? member : lead.indexOf(" "));
 }
 
 /** A key or value on one line, starting just before its first match. */
-export function PartPreview({ part, ...highlights }: { part: Part } & Highlights) {
+export function PartPreview({ part, finding }: Props) {
   if (part.kind === "null") return <span className="absent">null</span>;
   if (part.text === "") return <span className="absent">empty</span>;
   const trimmed = part.trimmed && <Badge tone="warning">trimmed</Badge>;
@@ -39,9 +46,8 @@ export function PartPreview({ part, ...highlights }: { part: Part } & Highlights
       </>
     );
   }
-  const { text, marks, isCut } = around(part, highlights);
-  const first = marks[0]?.[0] ?? 0;
-  const start = first > LEAD + 6 ? first - LEAD : 0;
+  const { text, marks, isCut } = around({ part, finding });
+  const start = startBefore(text, marks[0]?.[0] ?? 0, isCut);
   return (
     <>
       {trimmed}

@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { Detail } from "../detail/Detail";
 import { useDisplay } from "../display/settings";
-import { soughtTexts } from "../kjq/tokens";
+
 import { literalPattern } from "../lib/spans";
 import { useSettled } from "../lib/useAsync";
 import type { Run, RunState } from "../run/Run";
@@ -15,7 +15,6 @@ import { FindBar } from "./FindBar";
 import { kjqFinder, textFinder } from "./finding";
 import { NoRows } from "./NoRows";
 import { Notices } from "./Notices";
-import type { Highlights } from "./PartPreview";
 import { isAt } from "./row";
 import { ProgressBar } from "./Status";
 import { compareBy, sortOf } from "./sorting";
@@ -34,20 +33,21 @@ export function Results({ run }: { run: Run }) {
   const selected = useTabState((tab) => tab.selected);
   const live = run instanceof Tail && state.phase !== "ended";
   const sort = useSort(live);
-  const { finder, highlights } = useFinding(run);
+  const { finder, finding } = useFinding(run);
   const compare = useMemo(() => sort && compareBy(sort), [sort]);
   const arranged = useArranged(state.rows, finder, compare);
-  const columns = useColumns(state, highlights);
+  const columns = useColumns(state, finding);
   useWantedRecord(state);
 
   const hasRows = state.rows.length > 0;
+  const hasBegun = !state.error || state.topics.length > 0;
   return (
     <section className="results" aria-label="Results">
       {(hasRows || state.phase !== "ended") && (
         <Timeline rows={arranged.rows} window={windowOf(run, state)} more={moreOf(run, state)} />
       )}
-      {!(run instanceof Tail) && <ProgressBar state={state} />}
-      <Toolbar run={run} state={state} />
+      {hasBegun && !(run instanceof Tail) && <ProgressBar state={state} />}
+      {hasBegun && <Toolbar run={run} state={state} />}
       <Notices run={run} state={state} />
       {find && <FindBar find={find} arranged={arranged} loaded={state.rows.length} />}
       <div className="results-body">
@@ -60,7 +60,7 @@ export function Results({ run }: { run: Run }) {
         {arranged.rows.length > 0 && (
           <Table rows={arranged.rows} busy={arranged.busy} {...{ columns, sort, live }} />
         )}
-        {selected && <Detail run={run} row={selected} highlights={highlights} />}
+        {selected && <Detail run={run} row={selected} finding={finding} />}
       </div>
     </section>
   );
@@ -77,20 +77,19 @@ function useFinding(run: Run) {
   const settled = useSettled(typed, TYPING_MS);
   const find = typed && settled?.text ? settled : undefined;
   return useMemo(() => {
-    const sought = literalPattern(soughtTexts(run.form.filter), false);
-    const finding = find?.mode === "text" ? literalPattern([find.text], true) : undefined;
+    const finding = find?.mode === "text" ? literalPattern(find.text) : undefined;
     const finder = finding ? textFinder(finding) : find && kjqFinder(run, find.text);
-    return { finder, highlights: { sought, finding } };
+    return { finder, finding };
   }, [run, find]);
 }
 
-function useColumns({ rows, columns: labels, topics }: RunState, highlights: Highlights) {
+function useColumns({ rows, columns: labels, topics }: RunState, finding: RegExp | undefined) {
   const display = useDisplay();
   const widths = useMemo(() => measure(rows, display), [rows, display]);
   const manyTopics = topics.length > 1;
   return useMemo(
-    () => columnsOf({ widths, display, labels, manyTopics, highlights }),
-    [widths, display, labels, manyTopics, highlights],
+    () => columnsOf({ widths, display, labels, manyTopics, finding }),
+    [widths, display, labels, manyTopics, finding],
   );
 }
 

@@ -29,9 +29,8 @@ function searchFacts({ phase, progress, summary, error, page, rows }: RunState):
     phase === "sweeping" && "window done, looking for late records",
     !ended && left !== undefined && `${duration(Math.ceil(left / 1000) * 1000)} left`,
     ended && matched > rows.length && `${whole(matched)} so far`,
-    (total > 0 || !error) &&
-      (total > 0 || ended) &&
-      `${brief(scanned)} read, ${percent(covered, total)} of ${brief(total)}`,
+    total > 0 &&
+      `${brief(scanned)} read (${percent(covered, total)}${covered < total ? ` of ${brief(total)}` : ""})`,
     progress.bytes > 0 && bytes(progress.bytes),
     ended && !error && duration(progress.elapsed_ms),
   ];

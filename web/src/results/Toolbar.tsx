@@ -15,7 +15,7 @@ import { Search } from "../run/Search";
 import { Tail } from "../run/Tail";
 import { focusOn } from "../shell/focus";
 import { useTab, useTabState } from "../tabs/Tab";
-import { Button, IconButton } from "../ui/Button";
+import { Button, IconButton, ToolButton } from "../ui/Button";
 import { ContextButton } from "./Context";
 import { openFind } from "./FindBar";
 import { Status } from "./Status";
@@ -28,14 +28,12 @@ export function Toolbar({ run, state }: { run: Run; state: RunState }) {
       {run instanceof Search && <Paging search={run} state={state} />}
       {run instanceof Tail && state.phase !== "ended" && <LiveControls tail={run} state={state} />}
       <div className="inline push results-tools">
-        <Button
-          look="quiet"
+        <ToolButton
+          label="Find"
           icon={SearchIcon}
           disabled={state.rows.length === 0}
           onClick={() => openFind(tab)}
-        >
-          <span className="tool-name">Find</span>
-        </Button>
+        />
         <ContextButton state={state} live={run instanceof Tail} />
         <DisplayMenu onOrder={() => tab.set({ sort: undefined })} />
       </div>

@@ -5,7 +5,7 @@ import { showAge, showTime, showTimestamp, zoneLabel } from "../display/time";
 import { JSON_NUMBER } from "../lib/numbers";
 import { Marked } from "../ui/Marked";
 import { Badge } from "../ui/messages";
-import { type Highlights, PartPreview } from "./PartPreview";
+import { PartPreview } from "./PartPreview";
 import { formatLabel, pairs } from "./row";
 import { CELL } from "./sorting";
 
@@ -66,10 +66,10 @@ interface Inputs {
   /** The labels of the projection. */
   labels: string[];
   manyTopics: boolean;
-  highlights: Highlights;
+  finding: RegExp | undefined;
 }
 
-export function columnsOf({ widths, display, labels, manyTopics, highlights }: Inputs): Column[] {
+export function columnsOf({ widths, display, labels, manyTopics, finding }: Inputs): Column[] {
   const measured: Measured = JSON.parse(widths);
   const { today } = measured;
   const { time, sizes, fields } = display;
@@ -83,11 +83,13 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
   const optional = (column: Column, needed = false) =>
     needed || fields.includes(column.id as FieldName) ? [column] : [];
 
+  const zone = zoneLabel(time).replace(/.*\//, "").replaceAll("_", " ");
   const timestamp: Column = {
     id: "timestamp",
-    label: `Time (${zoneLabel(time)})`,
+    label: `Time (${zone})`,
+    name: `Time (${zoneLabel(time)})`,
     className: "muted",
-    style: fixed(time === "unix" ? 14 : today ? 12 : 23, Math.min(23, zoneLabel(time).length + 8)),
+    style: fixed(time === "unix" ? 14 : today ? 12 : 23, zone.length + 7),
     cell: ({ timestamp, timestamp_text }) => {
       const text = timestamp_text ?? showTimestamp(timestamp, time);
       if (!timestamp) return <span className="absent">{text}</span>;
@@ -132,14 +134,14 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
       id: "partition",
       label: "P",
       name: "Partition",
-      className: "muted number",
+      className: "muted number place",
       style: fixed(measured.partition, 3),
       cell: (row) => row.partition,
     }),
     ...optional({
       id: "offset",
       label: "Offset",
-      className: "muted number",
+      className: "muted number place",
       style: fixed(measured.offset, 7),
       cell: (row) => row.offset,
     }),
@@ -147,7 +149,7 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
       id: "key",
       label: "Key",
       style: fixed(measured.key, 6, 28),
-      cell: (row) => <PartPreview part={row.key} {...highlights} />,
+      cell: (row) => <PartPreview part={row.key} finding={finding} />,
     },
     ...projected,
     {
@@ -158,7 +160,7 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
         <>
           {row.transaction && <Badge tone="warning">{row.transaction}</Badge>}
           {row.late && <Badge>late</Badge>}
-          <PartPreview part={row.value} {...highlights} />
+          <PartPreview part={row.value} finding={finding} />
         </>
       ),
     },
@@ -166,7 +168,7 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
       id: "headers",
       label: "Headers",
       style: { flex: "1 0 auto", width: 160 },
-      cell: (row) => <Headers row={row} {...highlights} />,
+      cell: (row) => <Headers row={row} finding={finding} />,
     }),
     ...optional(size("keySize", "Key size", (row) => row.key.size)),
     ...optional(size("valueSize", "Value size", (row) => row.value.size)),
@@ -181,14 +183,14 @@ export function columnsOf({ widths, display, labels, manyTopics, highlights }: I
   ];
 }
 
-function Headers({ row, ...highlights }: { row: Row } & Highlights) {
+function Headers({ row, finding }: { row: Row; finding: RegExp | undefined }) {
   return row.headers.slice(0, MAX_HEADERS_SHOWN).map(({ name, marks, value }, at) => (
     // biome-ignore lint/suspicious/noArrayIndexKey: names may repeat, and the order is fixed
     <span key={at} className="header">
       <span className="muted">
         <Marked text={name} end={Math.min(name.length, 100)} marks={pairs(marks)} />=
       </span>
-      <PartPreview part={value} {...highlights} />
+      <PartPreview part={value} finding={finding} />
     </span>
   ));
 }

@@ -1,8 +1,6 @@
 import type { Part, Place, Row } from "../api/types";
 import { findSpans, NO_SPANS, type Span } from "../lib/spans";
 
-const MAX_MARKS = 1000;
-
 export function placeId({ topic, partition, offset }: Place): string {
   return `${topic}:${partition}:${offset}`;
 }
@@ -22,11 +20,10 @@ export function pairs(flat: number[] | undefined): readonly Span[] {
   ]);
 }
 
-/** Where the search's text matched; failing that, where `sought` occurs. */
-export function marksOf(part: Part, sought: RegExp | undefined): readonly Span[] {
-  if (part.kind === "bytes") return NO_SPANS;
-  if (part.marks?.length || !sought) return pairs(part.marks);
-  return findSpans(part.text, sought, MAX_MARKS);
+/** Where `finding` occurs in a part; if nowhere, where the search matched. */
+export function marksOf(part: Part, finding: RegExp | undefined): readonly Span[] {
+  const found = finding ? findSpans(part.text, finding) : [];
+  return found.length > 0 ? found : pairs(part.marks);
 }
 
 export function containsText(row: Row, pattern: RegExp): boolean {

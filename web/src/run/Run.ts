@@ -28,6 +28,8 @@ export interface RunState {
   progress: Progress;
   /** What could not be read. */
   problems: string[];
+  /** Advice, such as that the chosen format does not fit the data. */
+  notices: string[];
   summary?: Summary;
   error?: ApiError;
   /** Live: matches that came too fast to be shown. */
@@ -53,6 +55,7 @@ export abstract class Run {
     window: {},
     progress: NO_PROGRESS,
     problems: [],
+    notices: [],
     skipped: 0,
     arrived: 0,
     page: 0,
@@ -81,6 +84,10 @@ export abstract class Run {
   protected abstract onRows(rows: Row[], skipped: number): void;
   protected abstract onProgress(progress: Progress): void;
   protected abstract onDone(summary: Summary): void;
+
+  protected onError(error: ApiError) {
+    this.change({ error });
+  }
 
   protected open(request: SearchRequest) {
     this.stream?.drop();
@@ -118,6 +125,8 @@ export abstract class Run {
       case "sweeping":
       case "live":
         return this.change({ phase: event.type });
+      case "notice":
+        return this.change({ notices: [...new Set([...this.state.notices, event.message])] });
       case "problem":
         return this.addProblems([event.problem]);
       case "done":
@@ -126,7 +135,8 @@ export abstract class Run {
         this.onDone(event.summary);
         return this.publish();
       case "error":
-        this.change({ phase: "ended", pausedAt: undefined, error: event.error });
+        this.change({ phase: "ended", pausedAt: undefined });
+        this.onError(event.error);
         return this.publish();
     }
   }

@@ -1,4 +1,4 @@
-import type { Progress, Row, SearchRequest, Summary } from "../api/types";
+import type { ApiError, Progress, Row, SearchRequest, Summary } from "../api/types";
 import { MAX_ROWS } from "../query/form";
 import { RowBuffer } from "./RowBuffer";
 import { Run } from "./Run";
@@ -65,6 +65,11 @@ export class Search extends Run {
   override stop() {
     this.stopped = true;
     super.stop();
+  }
+
+  protected override onError(error: ApiError) {
+    // A continuation that was stopped before it began leaves the table as it was.
+    if (error.code !== "cancelled" || !this.state.summary) super.onError(error);
   }
 
   protected onRows(rows: Row[]) {

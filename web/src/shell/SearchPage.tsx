@@ -2,6 +2,7 @@ import { CircleAlert, ListFilter } from "lucide-react";
 import { useClusters } from "../clusters/store";
 import { hasSource, sourceLabel } from "../query/form";
 import { QueryBar } from "../query/QueryBar";
+import { Sharing } from "../query/Sharing";
 import { Results } from "../results/Results";
 import { useTab, useTabState } from "../tabs/Tab";
 import { TabStrip } from "../tabs/TabStrip";
@@ -19,11 +20,11 @@ export function SearchPage({ cluster }: { cluster: string }) {
     <div className="page">
       {hasSidebar && isKnown && <Sidebar key={cluster} cluster={cluster} />}
       <main>
-        <TabStrip />
+        <TabStrip>{isKnown && <Sharing />}</TabStrip>
         {isKnown ? (
           <>
-            <QueryBar key={tab.id} />
-            {run ? <Results key={run.id} run={run} /> : <NotRun />}
+            <QueryBar key={`tab ${tab.id}`} />
+            {run ? <Results key={`run ${run.id}`} run={run} /> : <NotRun />}
           </>
         ) : (
           <UnknownCluster name={cluster} />

@@ -1,5 +1,5 @@
 import { Plus, X } from "lucide-react";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { classes } from "../lib/classes";
 import { brief } from "../lib/numbers";
@@ -12,16 +12,20 @@ import { type Tab, useTab, useTabState } from "./Tab";
 import { activate, closeTabs, openBlankTab, useWorkspace } from "./workspace";
 import "./tabs.css";
 
-export function TabStrip() {
+/** `children` are the tools of the tab in view. */
+export function TabStrip({ children }: { children: ReactNode }) {
   const tabs = useWorkspace((state) => state.tabs);
   const cluster = useTabState((state) => state.cluster);
   return (
-    <nav className="tab-strip" aria-label="Open searches">
-      {tabs.map((tab) => (
-        <TabButton key={tab.id} tab={tab} shownCluster={cluster} />
-      ))}
-      <IconButton label="New search tab" icon={Plus} onClick={() => openBlankTab(cluster)} />
-    </nav>
+    <div className="tab-bar">
+      <nav className="tab-strip" aria-label="Open searches">
+        {tabs.map((tab) => (
+          <TabButton key={tab.id} tab={tab} shownCluster={cluster} />
+        ))}
+        <IconButton label="New search tab" icon={Plus} onClick={() => openBlankTab(cluster)} />
+      </nav>
+      {children}
+    </div>
   );
 }
 

@@ -110,7 +110,8 @@ export function restoreWorkspace(firstCluster: string) {
 window.addEventListener("popstate", ({ state }) => {
   const { tabs, active } = useWorkspace.getState();
   const tab = tabs.find(({ id }) => id === state?.tab) ?? active;
-  if (!tab) return;
+  // A fragment is a new launch's token, which changes nothing about the search.
+  if (!tab || location.hash) return;
   if (addressOf(tab.link) === location.href) activate(tab);
   else follow(tab, readLink(location.search, shownZone()));
 });

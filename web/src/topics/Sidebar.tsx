@@ -9,7 +9,7 @@ import { shownZone, useTab } from "../tabs/Tab";
 import { showLink } from "../tabs/workspace";
 import { Button, IconButton } from "../ui/Button";
 import { Segmented } from "../ui/fields";
-import { Spinner } from "../ui/messages";
+import { Message, Spinner } from "../ui/messages";
 import { ChoiceList } from "./ChoiceList";
 import { groupChoices, topicChoices } from "./choices";
 import "./sidebar.css";
@@ -82,8 +82,8 @@ function NoChoices({
   if (loaded.error) {
     return (
       <>
-        <p className="field-error sentence" role="alert">
-          {loaded.error.message}
+        <p className="field-error" role="alert">
+          <Message text={loaded.error.message} />
         </p>
         <Button onClick={loaded.retry}>Retry</Button>
       </>

@@ -34,3 +34,16 @@ export function IconButton({ label, className, ...rest }: Props & { label: strin
 export function LinkButton({ className, ...rest }: ComponentProps<"button">) {
   return <button type="button" className={classes("link", className)} {...rest} />;
 }
+
+/** A button that shows only its icon where its bar is narrow. */
+export function ToolButton({ label, ...rest }: Props & { label: string }) {
+  return (
+    <Button look="quiet" title={label} {...rest}>
+      <ToolName>{label}</ToolName>
+    </Button>
+  );
+}
+
+export function ToolName({ children }: { children: string }) {
+  return <span className="tool-name">{children}</span>;
+}

@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { classes } from "../lib/classes";
+import { Message } from "./messages";
 
 interface Labelled {
   label: string;
@@ -30,7 +31,7 @@ export function Field({
       {children({ id, "aria-invalid": Boolean(error), "aria-describedby": noteId })}
       {noteId && (
         <p id={noteId} className={error ? "field-error" : "field-hint"} aria-live="polite">
-          {error ?? hint}
+          {error ? <Message text={error} /> : hint}
         </p>
       )}
     </div>
@@ -97,12 +98,19 @@ export function SelectField<T extends string | number>({
   );
 }
 
+interface SegmentedProps<T> extends ChoiceProps<T> {
+  label: string;
+  /** Called once a choice that was clicked, not reached with the arrow keys, has rendered. */
+  onPointed?: () => void;
+}
+
 export function Segmented<T extends string>({
   label,
   value,
   choices,
   onChange,
-}: { label: string } & ChoiceProps<T>) {
+  onPointed,
+}: SegmentedProps<T>) {
   const name = useId();
   return (
     <div className="segmented" role="radiogroup" aria-label={label}>
@@ -113,6 +121,7 @@ export function Segmented<T extends string>({
             name={name}
             checked={choice === value}
             onChange={() => onChange(choice)}
+            onClick={({ detail }) => detail > 0 && onPointed && setTimeout(onPointed)}
           />
           {text}
         </label>

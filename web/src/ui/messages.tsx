@@ -62,3 +62,15 @@ export function Badge({
 export function Spinner() {
   return <span className="spinner" />;
 }
+
+/** One of the server's messages, which start in lower case and quote in backticks. */
+export function Message({ text = "" }: { text?: string }) {
+  const sentence = text.replace(
+    /^[a-z]+(?=[ :])/,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+  return sentence.split(/`([^`]+)`/).map((piece, at) =>
+    // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no other identity
+    at % 2 ? <code key={at}>{piece}</code> : piece,
+  );
+}

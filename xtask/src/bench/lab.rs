@@ -57,6 +57,10 @@ impl Lab {
         self.target.join("bench").join(name)
     }
 
+    pub fn binary(&self) -> PathBuf {
+        self.target.join("release/ksift")
+    }
+
     pub fn topic(&self, shape: Shape) -> Topic {
         Topic::new(shape, self.full_size)
     }
@@ -80,7 +84,7 @@ impl Lab {
 
     /// `ksift search`, printing each match as a line of JSON.
     pub fn ksift(&self, topic: &Topic, question: Question, arguments: &[&str]) -> Job {
-        let mut ksift = Command::new(self.target.join("release/ksift"));
+        let mut ksift = Command::new(self.binary());
         ksift.args(["search", &topic.name, "-b", &self.bootstrap, "-o", "jsonl"]).args(arguments);
         if topic.shape.encoding != Encoding::Json {
             ksift.args(["-r", &self.registry.url()]);

@@ -24,10 +24,11 @@ use ksift_testkit::{Cluster, KAFKA_VERSION};
 use regex::Regex;
 
 use crate::system::{self, CURL, GNU_TIME, GO, JDK, JQ, KCAT, MAVEN, RIPGREP};
+use crate::web::{self, Web};
 use job::Job;
 use lab::Lab;
 use row::Row;
-use topic::Topic;
+use topic::{LZ4, Topic};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -61,15 +62,18 @@ impl Options {
                 (cluster.bootstrap(), Some(cluster))
             }
         };
-        let lab = Lab::build(bootstrap, self.records)?;
+        let lab = Lab::build(bootstrap.clone(), self.records)?;
         let rows = self.choose(suites::all(&lab)?)?;
         let topics: BTreeSet<&Topic> = rows.iter().flat_map(Row::jobs).map(|j| &j.topic).collect();
+        let web = self.wants(web::BENCH_ROW).then(Web::install).transpose()?;
+        let browsed = lab.topic(LZ4);
         // All loading comes first, so that the broker is not still writing during a measurement.
-        for topic in &topics {
+        for topic in topics.iter().copied().chain(web.as_ref().map(|_| &browsed)) {
             lab.load(topic)?;
         }
         if self.prepare {
             rows.iter().for_each(|row| println!("{}", row.name));
+            web.inspect(|_| println!("{}", web::BENCH_ROW));
             return Ok(());
         }
         rustix::fs::sync();
@@ -77,14 +81,21 @@ impl Options {
         for topic in topics {
             results.measure(&lab.floor(topic), &rows, self.runs)?;
         }
-        print!("{}", report::markdown(&rows, &results));
-        Ok(())
+        if !rows.is_empty() {
+            print!("{}", report::markdown(&rows, &results));
+        }
+        web.map_or(Ok(()), |web| web.bench(&lab.binary(), &bootstrap, &browsed.name))
+    }
+
+    fn wants(&self, row: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only.is_match(row))
     }
 
     fn choose(&self, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-        let names: Vec<_> = rows.iter().map(|row| row.name.clone()).collect();
-        rows.retain(|row| self.only.as_ref().is_none_or(|only| only.is_match(&row.name)));
-        ensure!(!rows.is_empty(), "--only matches none of these rows:\n{}", names.join("\n"));
+        let names: Vec<_> = rows.iter().map(|row| &*row.name).chain([web::BENCH_ROW]).collect();
+        let any = names.iter().any(|name| self.wants(name));
+        ensure!(any, "--only matches none of these rows:\n{}", names.join("\n"));
+        rows.retain(|row| self.wants(&row.name));
         if self.skip_peers {
             rows.iter_mut().for_each(Row::drop_peers);
         }

@@ -83,11 +83,11 @@ export function TextView({
           </span>
         )}
         {marks.length <= 1 && children}
-        {!isCut && (
+        {!isCut && lines && (
           <IconButton
             label="Copy as shown"
             icon={Copy}
-            onClick={() => copy(`the ${label}`, lines && isLaidOut ? inSlices(lines.text()) : text)}
+            onClick={() => copy(`the ${label}`, isLaidOut ? inSlices(lines.text()) : text)}
           />
         )}
       </div>

@@ -163,7 +163,8 @@ impl Reader {
                 track.fill(claim, Vec::new());
             }
             Outcome::Redirected(replica) => {
-                track.replica = Some(replica);
+                let lease = self.mode.scope.cluster.client.settings().read_patience;
+                (track.replica, track.replica_expires) = (Some(replica), Instant::now() + lease);
                 track.fill(claim, Vec::new());
             }
             Outcome::Failed(error) => {

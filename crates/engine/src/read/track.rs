@@ -18,6 +18,8 @@ pub(crate) struct Track {
     pub partition: Partition,
     /// A replica nearby to read from in place of the leader.
     pub(super) replica: Option<BrokerId>,
+    /// When to ask the leader again, for a replica that has fallen behind only seems quiet.
+    pub(super) replica_expires: Instant,
     /// Below this offset every transaction is known to have ended. Not mapped.
     pub stable: i64,
     /// The next fetch is to be uncommitted, whatever its offset.
@@ -110,6 +112,7 @@ impl Track {
         let mut track = Self {
             partition: mark.partition.clone(),
             replica: None,
+            replica_expires: Instant::now(),
             stable: mark.stable,
             peeks: false,
             log_end: mark.horizon,
@@ -208,6 +211,7 @@ impl Track {
     }
 
     pub(super) fn learn(&mut self, reading: &Reading) {
+        self.replica.take_if(|_| self.replica_expires <= Instant::now());
         self.retry = Retry::default();
         (self.overdue, self.trouble) = (None, None);
         self.stable = self.stable.max(reading.stable);

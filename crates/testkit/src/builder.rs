@@ -201,6 +201,7 @@ impl ClusterBuilder {
         let mut settings = BTreeMap::from(SETTINGS.map(|(key, value)| (key, value.to_owned())));
         settings.extend([
             ("node.id", id.to_string()),
+            ("broker.rack", format!("rack-{id}")),
             ("log.dirs", folder.join("data").display().to_string()),
             ("listeners", commas(own.iter().map(url))),
             ("advertised.listeners", commas(advertised)),

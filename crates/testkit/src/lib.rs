@@ -15,6 +15,7 @@ mod delay;
 mod kerberos;
 mod port;
 mod secure;
+mod tap;
 mod tokens;
 pub mod tools;
 
@@ -24,6 +25,7 @@ pub use cluster::Cluster;
 pub use delay::DelayLine;
 pub use kerberos::Realm;
 pub use secure::Sasl;
+pub use tap::{Seen, Tap};
 pub use tokens::TokenEndpoint;
 
 /// The release of Apache Kafka that runs unless a test asks for another.

@@ -7,6 +7,7 @@
 mod account;
 mod damage;
 mod errors;
+mod live_cluster;
 mod old_brokers;
 mod scene;
 mod strangers;

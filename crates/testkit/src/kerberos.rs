@@ -33,7 +33,7 @@ impl Realm {
         // Standard input is a pipe from us, so it ends however we do.
         let mut kdc = realm.command("sh");
         realm.kdc =
-            Some(kdc.args(["-c", "krb5kdc -n & read _; kill $!"]).stdin(Stdio::piped()).spawn()?);
+            Some(kdc.args(["-c", "krb5kdc -n >/dev/null 2>&1 & read _; kill $!"]).stdin(Stdio::piped()).spawn()?);
         for _ in 0..600 {
             if TcpStream::connect((Ipv4Addr::LOCALHOST, realm.port.number)).is_ok() {
                 return Ok(realm);

@@ -33,7 +33,7 @@ fn kerberos_logs_in_with_a_keytab_or_a_ticket_and_says_what_is_missing() {
         client(&format!("useKeyTab=true keyTab=\"{keytab}\" principal=\"{user}@{}\"", Realm::NAME))
     };
     with_keytab("alice").finds_the_orders();
-    with_keytab("nobody").fails_at("login", "nobody");
+    with_keytab("nobody").fails_at("login", "no ticket for nobody");
     with_keytab("alice")
         .run(&["topics", "-X", "sasl.kerberos.service.name=other"])
         .exits(2)

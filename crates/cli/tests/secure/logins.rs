@@ -81,7 +81,7 @@ fn outlasts_its_sessions(client: &Client, topic: &str, lifetime: Duration) {
 }
 
 #[test]
-fn a_tail_logs_in_again_before_its_session_ends() {
+fn a_tail_logs_in_again_as_its_sessions_end() {
     let client = Client::new("BRIEF", &login("SCRAM-SHA-512", "alice", PASSWORD));
     assert!(
         client

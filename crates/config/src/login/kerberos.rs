@@ -40,11 +40,17 @@ impl Kerberos {
         match (&self.keytab, &self.ticket_cache) {
             (None, None) => Cred::client_acquire(InitiateFlags::empty(), principal)
                 .map_err(|error| format!("{error}. Run kinit, or set {KEYTAB}")),
-            (None, Some(cache)) => store::acquire(principal, &[("ccache", cache)]),
+            (None, Some(cache)) => store::acquire(principal, &[("ccache", cache)])
+                .map_err(|error| format!("no ticket in {cache}: {error}")),
             // Tickets stay in this process, and the user's own are left alone.
             (Some(keytab), _) => {
                 let cache = format!("MEMORY:ksift-{}-{keytab}", principal.unwrap_or_default());
-                store::acquire(principal, &[("client_keytab", keytab), ("ccache", &cache)])
+                store::acquire(principal, &[("client_keytab", keytab), ("ccache", &cache)]).map_err(
+                    |error| {
+                        let whose = principal.unwrap_or("its first principal");
+                        format!("the keytab {keytab} gives no ticket for {whose}: {error}")
+                    },
+                )
             }
         }
     }

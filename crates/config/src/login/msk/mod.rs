@@ -12,7 +12,8 @@ use ksift_kafka::Secret;
 use ksift_kafka::sasl::{Failure, Mechanism, Tokens, Turn};
 use percent_encoding::percent_decode_str;
 use reqsign_aws_v4::{
-    AssumeRoleCredentialProvider, Credential, DefaultCredentialProvider, RequestSigner,
+    AssumeRoleCredentialProvider, Credential, DefaultCredentialProvider, EMPTY_STRING_SHA256,
+    PayloadHash, RequestSigner,
 };
 use reqsign_core::time::Timestamp;
 use reqsign_core::{Context, SignRequest, Signer};
@@ -88,6 +89,7 @@ impl MskIam {
         let (mut request, ()) =
             request.map_err(|error| Failure::Final(error.to_string()))?.into_parts();
         let sign = async {
+            request.extensions.insert(PayloadHash::new(EMPTY_STRING_SHA256)?);
             let credential = self.credentials.credential_for(None).await?;
             // A signature may not outlast its credentials.
             let left =

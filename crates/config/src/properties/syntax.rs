@@ -3,6 +3,8 @@
 //! In Java's files a backslash starts an escape or continues a line. In librdkafka's it is itself,
 //! as in `C:\certs\ca.pem` or a password. The names in a file tell which kind it is.
 
+use super::names::{self, Kind};
+
 const LIBRDKAFKA_ONLY: [&str; 8] = [
     "metadata.broker.list",
     "sasl.mechanisms",
@@ -60,6 +62,15 @@ fn setting(line: &str, java: bool) -> Result<(String, String), &'static str> {
     }
     if value.contains(char::REPLACEMENT_CHARACTER) {
         return Err("the value is not UTF-8: save the file as UTF-8");
+    }
+    // Neither kind of file has these, so both would become part of the value. A secret may hold them.
+    if names::known(name).is_some_and(|(_, kind)| kind != Kind::Secret) {
+        if value.contains(" #") || value.contains("\t#") {
+            return Err("a comment needs a line of its own");
+        }
+        if value.starts_with(['"', '\'']) {
+            return Err("a value takes no quotes");
+        }
     }
     let value = if java { unescape(value) } else { Some(value.to_owned()) };
     Ok((name.to_owned(), value.ok_or("\\u starts an escape: write a backslash as \\\\")?))

@@ -54,6 +54,14 @@ fn in_librdkafka_files_a_backslash_is_itself() {
 }
 
 #[test]
+fn a_comment_or_quotes_are_not_taken_for_part_of_a_value_except_a_secret() {
+    refused("bootstrap.servers=a:1 # staging", "line 1: a comment needs a line of its own");
+    refused("\nclient.rack=\"eu-1a\"", "line 2: a value takes no quotes");
+    let setup = setup(&format!("{SASL}sasl.username=u\nsasl.password='a #b'"));
+    assert_eq!(first_message(&setup), "|u|'a #b'");
+}
+
+#[test]
 fn a_file_reads_the_same_however_an_editor_saved_it() {
     let text = "# é\nclient.id=café\nclient.rack=a\n";
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

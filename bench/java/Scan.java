@@ -1,9 +1,14 @@
+import java.io.IOException;
+import java.io.Reader;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,7 +25,8 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
  *
  * <p>Arguments: BOOTSTRAP TOPIC TEST OPERAND [SCHEMA]. It warms the JVM up on the start of the
  * topic, then prints the count, wall seconds and CPU seconds of one whole pass, as a server that has
- * been running for a while would do it. System properties override the tuning.
+ * been running for a while would do it. System properties override the tuning, and
+ * {@code settings} names a file of further settings.
  */
 public final class Scan {
   private static final int CONSUMERS =
@@ -65,8 +71,10 @@ public final class Scan {
   }
 
   private static long scan(
-      String bootstrap, String topic, int index, Predicate<ByteBuffer> test, long limit) {
-    Map<String, Object> settings =
+      String bootstrap, String topic, int index, Predicate<ByteBuffer> test, long limit)
+      throws IOException {
+    Properties settings = new Properties();
+    settings.putAll(
         Map.of(
             "bootstrap.servers", bootstrap,
             "fetch.max.bytes", Integer.getInteger("fetch.bytes", 4 << 20),
@@ -74,7 +82,12 @@ public final class Scan {
             "max.poll.records", Integer.getInteger("poll.records", 2000),
             "receive.buffer.bytes", -1,
             "fetch.max.wait.ms", 10,
-            "enable.metrics.push", false);
+            "enable.metrics.push", false));
+    if (System.getProperty("settings") != null) {
+      try (Reader file = Files.newBufferedReader(Path.of(System.getProperty("settings")))) {
+        settings.load(file);
+      }
+    }
     // ByteBufferDeserializer hands out views of the batch, where the usual one would copy.
     try (var consumer =
         new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer())) {

@@ -21,6 +21,15 @@ pub const GO: Need = Need { probe: &["go", "version"], package: "golang-go" };
 pub const KCAT: Need = Need { probe: &["kcat", "-V"], package: "kcat" };
 pub const NPM: Need = Need { probe: &["npm", "--version"], package: "npm" };
 pub const CHROMIUM: Need = Need { probe: &["chromium", "--version"], package: "chromium" };
+pub const OPENSSL: Need = Need { probe: &["openssl", "version"], package: "openssl" };
+/// To build the `kerberos` feature, and to run a realm.
+pub const KERBEROS: [Need; 5] = [
+    Need { probe: &["krb5-config", "--version"], package: "libkrb5-dev" },
+    Need { probe: &["sh", "-c", "ls /usr/lib/llvm-*/lib/libclang.so"], package: "libclang-dev" },
+    Need { probe: &["test", "-x", "/usr/sbin/krb5kdc"], package: "krb5-kdc" },
+    Need { probe: &["test", "-x", "/usr/sbin/kadmin.local"], package: "krb5-admin-server" },
+    Need { probe: &["klist", "-V"], package: "krb5-user" },
+];
 pub const RIPGREP: Need = Need { probe: &["rg", "--version"], package: "ripgrep" };
 pub const JQ: Need = Need { probe: &["jq", "--version"], package: "jq" };
 pub const CURL: Need = Need { probe: &["curl", "--version"], package: "curl" };

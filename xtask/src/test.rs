@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ksift_testkit::{BOOTSTRAP_VARIABLE, Cluster, tools};
 
 use crate::bench;
-use crate::system::{self, GO, JDK, KCAT, MAVEN, PYTHON, cargo, show};
+use crate::system::{self, GO, JDK, KCAT, KERBEROS, MAVEN, OPENSSL, PYTHON, cargo, show};
 use crate::web::Web;
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        system::require(&[JDK, MAVEN, PYTHON, GO, KCAT])?;
+        system::require(&[JDK, MAVEN, PYTHON, GO, KCAT, OPENSSL])?;
         if !self.cargo_test.is_empty() {
             return test(&self.cargo_test.iter().map(String::as_str).collect::<Vec<_>>());
         }
@@ -31,10 +31,11 @@ impl Options {
             show(&mut cargo(&["build", "--locked", "-p", "ksift"]))?;
             return test_in_browser(&web);
         }
+        system::require(&KERBEROS)?;
         lint_rust()?;
         lint_python()?;
         lint_benchmark_peers()?;
-        test(&["--workspace", "--locked", "--no-fail-fast"])?;
+        test(&["--workspace", "--all-features", "--locked", "--no-fail-fast"])?;
         test_in_browser(&web)
     }
 }
@@ -47,7 +48,7 @@ fn lint_rust() -> Result<()> {
     }
     show(&mut cargo(&["fmt", "--all", "--check"]))?;
     show(
-        cargo(&["clippy", "--workspace", "--all-targets", "--locked"])
+        cargo(&["clippy", "--workspace", "--all-targets", "--all-features", "--locked"])
             .args(["--", "-D", "warnings"]),
     )
 }

@@ -22,7 +22,7 @@ pub enum Output {
     /// The same, into a pipe that nobody reads for the first few seconds.
     StalledLines,
     Count,
-    /// The count, then the wall and CPU seconds that it took once warm.
+    /// The count, then the wall seconds, and perhaps the CPU seconds, that it took once warm.
     CountAndOwnTimes,
 }
 

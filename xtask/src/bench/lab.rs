@@ -5,12 +5,14 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use ksift_sandbox::registry::{Registry, Schema};
 use ksift_testkit::tools::{self, ClassPath};
 
 use super::job::{Job, Output, Question};
+use super::secure::{Login, Secured};
 use super::topic::{Encoding, NEEDLE, Shape, Topic};
 use super::{java_peer, source};
 use crate::system::{cargo, show};
@@ -19,37 +21,74 @@ use crate::system::{cargo, show};
 const KCAT_TUNING: &str =
     "-X fetch.wait.max.ms=10 -X queued.min.messages=600000 -X queued.max.messages.kbytes=2097151";
 
+/// Kafka 4.4 refuses the SCRAM of librdkafka 2.0, which Debian's kcat has. PLAIN costs kcat less.
+const KCAT_LOGIN: &str = "-X sasl.mechanism=PLAIN";
+
 /// Several pipelines side by side, each on a slice of the topic, are three times as fast as one.
 const KCAT_PIPELINES_PER_CORE: usize = 3;
 
 const JVM_TUNING: [&str; 3] = ["-XX:+UseParallelGC", "-Xms512m", "-Xmx512m"];
 
+#[derive(Clone)]
 pub struct Lab {
     bootstrap: String,
+    /// Tells the jobs on a secured listener from the same ones on others.
+    remark: &'static str,
+    login: Option<Login>,
+    secured: Option<Secured>,
     full_size: u64,
     /// Cargo's target folder.
     target: PathBuf,
     java: ClassPath,
-    registry: Registry,
+    registry: Rc<Registry>,
 }
 
 impl Lab {
     /// Builds every program.
-    pub fn build(bootstrap: String, full_size: u64) -> Result<Self> {
+    pub fn build(bootstrap: String, secured: Option<Secured>, full_size: u64) -> Result<Self> {
         let xtask = std::env::current_exe()?;
         let target = xtask.ancestors().nth(2).context("xtask is outside a target folder")?;
         let lab = Self {
             bootstrap,
+            remark: "",
+            login: None,
+            secured,
             full_size,
             target: target.to_owned(),
             java: java_peer()?,
-            registry: registry()?,
+            registry: registry()?.into(),
         };
         show(&mut cargo(&["build", "--release", "-p", "ksift"]))?;
         show(&mut cargo(&["build", "--release", "-p", "ksift-engine", "--example", "floor"]))?;
+        if lab.secured.is_some() {
+            show(&mut cargo(&["build", "--release", "-p", "ksift", "--example", "warm"]))?;
+        }
         let mut go = tools::go("go")?;
         show(go.args(["build", "-o"]).arg(lab.built("")).arg("./...").current_dir(source("go")))?;
         Ok(lab)
+    }
+
+    /// The same programs on the near secured listener, and on the far one.
+    pub fn secured(&self) -> Option<[Self; 2]> {
+        let Secured { near, far, login } = self.secured.clone()?;
+        let on = |(bootstrap, remark)| Self {
+            bootstrap,
+            remark,
+            login: Some(login.clone()),
+            ..self.clone()
+        };
+        Some([(near, " over TLS"), (far, " over TLS from afar")].map(on))
+    }
+
+    fn job(
+        &self,
+        label: &str,
+        topic: &Topic,
+        question: Question,
+        command: &Command,
+        output: Output,
+    ) -> Job {
+        Job::new(&format!("{label}{}", self.remark), topic, question, command, output)
     }
 
     /// A Go program, or a file that one has made.
@@ -89,8 +128,11 @@ impl Lab {
         if topic.shape.encoding != Encoding::Json {
             ksift.args(["-r", &self.registry.url()]);
         }
+        if let Some(login) = &self.login {
+            ksift.arg("-F").arg(&login.librdkafka);
+        }
         let label = [&["ksift"], arguments].concat().join(" ");
-        Job::new(&label, topic, question, &ksift, Output::Lines)
+        self.job(&label, topic, question, &ksift, Output::Lines)
     }
 
     /// `ksift ui` and curl, started for one search. `conditions` are members of the query's JSON.
@@ -106,11 +148,30 @@ impl Lab {
     pub fn floor(&self, topic: &Topic) -> Job {
         let mut floor = Command::new(self.target.join("release/examples/floor"));
         floor.args([&self.bootstrap, &topic.name]);
-        Job::new("floor", topic, Question::Everything, &floor, Output::Count)
+        self.job("floor", topic, Question::Everything, &floor, Output::Count)
+    }
+
+    /// ksift's engine reading the newest 100 records on secured connections that are already open.
+    pub fn warm_newest(&self, topic: &Topic) -> Job {
+        let mut warm = Command::new(self.target.join("release/examples/warm"));
+        warm.args([&self.bootstrap, &topic.name])
+            .args(self.login.iter().map(|login| &login.librdkafka));
+        self.job(
+            "ksift's engine, warm",
+            topic,
+            Question::Newest100,
+            &warm,
+            Output::CountAndOwnTimes,
+        )
     }
 
     fn kcat_line(&self, topic: &Topic) -> String {
-        format!("kcat -C -q -e -b {} -t {} {KCAT_TUNING}", self.bootstrap, topic.name)
+        let login = self
+            .login
+            .as_ref()
+            .map(|login| format!(" -F {} {KCAT_LOGIN}", login.librdkafka.display()));
+        let login = login.unwrap_or_default();
+        format!("kcat -C -q -e{login} -b {} -t {} {KCAT_TUNING}", self.bootstrap, topic.name)
     }
 
     /// One kcat, printing a line for each record.
@@ -118,11 +179,22 @@ impl Lab {
         let line = format!("{} {arguments}", self.kcat_line(topic));
         let mut kcat = Command::new("kcat");
         kcat.args(line.split(' ').skip(1));
-        Job::new(&format!("kcat {arguments}"), topic, question, &kcat, Output::Lines)
+        self.job(&format!("kcat {arguments}"), topic, question, &kcat, Output::Lines)
     }
 
     /// kcat piped to `filter`, a shell command that prints a line for each match, on all cores.
     pub fn kcat_into(&self, topic: &Topic, question: Question, filter: &str) -> Result<Job> {
+        self.tuned_kcat_into(topic, question, "", filter)
+    }
+
+    /// The same with further arguments for kcat.
+    pub fn tuned_kcat_into(
+        &self,
+        topic: &Topic,
+        question: Question,
+        tuning: &str,
+        filter: &str,
+    ) -> Result<Job> {
         let pipelines = KCAT_PIPELINES_PER_CORE * std::thread::available_parallelism()?.get();
         let slices: Vec<_> = match topic.shape.partitions {
             1 => {
@@ -132,19 +204,20 @@ impl Lab {
             partitions => (0..partitions).map(|partition| format!("-p {partition}")).collect(),
         };
         // rg fails when its slice has no match. A real failure shows as a wrong count.
-        let pipeline = format!("{} $0 | {filter}; true", self.kcat_line(topic));
+        let pipeline = format!("{} {tuning} $0 | {filter}; true", self.kcat_line(topic));
         let spread = format!(r#"printf '%s\0' "$@" | xargs -0 -n 1 -P {pipelines} sh -c "$0""#);
         let mut shell = Command::new("sh");
         shell.args(["-c", &spread, &pipeline]).args(slices);
         let label = format!("kcat | {}", filter.split(' ').next().unwrap_or_default());
-        Ok(Job::new(&label, topic, question, &shell, Output::Lines))
+        Ok(self.job(&label, topic, question, &shell, Output::Lines))
     }
 
     /// The franz-go peer, with the flags of bench/go/cmd/scan.
     pub fn franz_go(&self, label: &str, topic: &Topic, question: Question, flags: &[&str]) -> Job {
         let mut scan = Command::new(self.built("scan"));
         scan.args(["-bootstrap", &self.bootstrap, "-topic", &topic.name]).args(flags);
-        Job::new(label, topic, question, &scan, Output::Count)
+        scan.args(self.login.iter().flat_map(|login| &login.franz_go));
+        self.job(label, topic, question, &scan, Output::Count)
     }
 
     /// The Java peer, with the last arguments of bench/java/Scan.java.
@@ -156,8 +229,9 @@ impl Lab {
         test: &[&str],
     ) -> Result<Job> {
         let mut java = self.java.java()?;
+        java.args(self.login.iter().map(|login| format!("-Dsettings={}", login.java.display())));
         java.args(JVM_TUNING).args(["Scan", &self.bootstrap, &topic.name]).args(test);
-        Ok(Job::new(label, topic, question, &java, Output::CountAndOwnTimes))
+        Ok(self.job(label, topic, question, &java, Output::CountAndOwnTimes))
     }
 }
 

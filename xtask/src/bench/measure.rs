@@ -77,6 +77,7 @@ fn run(job: &Job) -> Result<Sample> {
     };
     let (count, wall_seconds, cpu_seconds) = match (job.output, &numbers(&answer)?[..]) {
         (Output::CountAndOwnTimes, &[count, wall, cpu]) => (count, wall, cpu),
+        (Output::CountAndOwnTimes, &[count, wall]) => (count, wall, user + system),
         (_, &[count]) => (count, wall_seconds, user + system),
         _ => bail!("expected a count, not {answer:?}"),
     };

@@ -11,6 +11,7 @@ mod measure;
 mod report;
 mod row;
 mod schedule;
+mod secure;
 mod suites;
 mod topic;
 
@@ -23,12 +24,14 @@ use ksift_testkit::tools::{self, ClassPath};
 use ksift_testkit::{Cluster, KAFKA_VERSION};
 use regex::Regex;
 
-use crate::system::{self, CURL, GNU_TIME, GO, JDK, JQ, KCAT, MAVEN, RIPGREP};
+use crate::system::{self, CURL, GNU_TIME, GO, JDK, JQ, KCAT, MAVEN, OPENSSL, RIPGREP};
 use crate::web::{self, Web};
 use job::Job;
 use lab::Lab;
 use row::Row;
 use topic::{LZ4, Topic};
+
+const TLS_WARM_UPS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -44,7 +47,7 @@ pub struct Options {
     /// Run only ksift and the floor
     #[arg(long)]
     skip_peers: bool,
-    /// Use a running broker, and load any missing `bench-*` topics into it
+    /// Use a running broker, and load any missing `bench-*` topics into it; leaves the TLS rows out
     #[arg(short, long, value_name = "HOST:PORT")]
     bootstrap: Option<String>,
     /// Build the programs, load the data and list the rows, but measure nothing
@@ -54,15 +57,15 @@ pub struct Options {
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        system::require(&[JDK, MAVEN, GO, KCAT, RIPGREP, JQ, CURL, GNU_TIME])?;
-        let (bootstrap, _own_cluster) = match &self.bootstrap {
-            Some(address) => (address.clone(), None),
+        system::require(&[JDK, MAVEN, GO, KCAT, OPENSSL, RIPGREP, JQ, CURL, GNU_TIME])?;
+        let (bootstrap, secured, _own_cluster) = match &self.bootstrap {
+            Some(address) => (address.clone(), None, None),
             None => {
-                let cluster = Cluster::builder().kept_as("bench").start()?;
-                (cluster.bootstrap(), Some(cluster))
+                let (cluster, secured) = secure::start(Cluster::builder().kept_as("bench"))?;
+                (cluster.bootstrap(), Some(secured), Some(cluster))
             }
         };
-        let lab = Lab::build(bootstrap.clone(), self.records)?;
+        let lab = Lab::build(bootstrap.clone(), secured, self.records)?;
         let rows = self.choose(suites::all(&lab)?)?;
         let topics: BTreeSet<&Topic> = rows.iter().flat_map(Row::jobs).map(|j| &j.topic).collect();
         let web = self.wants(web::BENCH_ROW).then(Web::install).transpose()?;
@@ -77,6 +80,10 @@ impl Options {
             return Ok(());
         }
         rustix::fs::sync();
+        // A broker's TLS is slow until it has been compiled, which would fall on whoever ran first.
+        if let Some(row) = rows.iter().find(|row| row.name.starts_with("TLS")) {
+            (0..TLS_WARM_UPS).try_for_each(|_| measure::once(&row.ksift).map(drop))?;
+        }
         let mut results = schedule::Results::default();
         for topic in topics {
             results.measure(&lab.floor(topic), &rows, self.runs)?;

@@ -74,6 +74,15 @@ fn judge(ksift: &Job, target: &Target, results: &Results) -> Verdict {
                 met: share >= *least,
             }
         }
+        Target::RoundTrips { most, each } => {
+            let trips = (ours.wall_seconds / each.as_secs_f64()) as u32;
+            Verdict {
+                against: format!("round trips of {} ms", each.as_millis()),
+                figure: trips.to_string(),
+                target: format!("at most {most}"),
+                met: trips <= *most,
+            }
+        }
         Target::Memory(most) => Verdict {
             against: "peak memory".to_owned(),
             figure: format!("{:.0} MB", ours.megabytes),

@@ -1,5 +1,7 @@
 //! A piece of work for ksift, and the targets that it must meet.
 
+use std::time::Duration;
+
 use super::Job;
 
 pub enum Target {
@@ -12,6 +14,8 @@ pub enum Target {
     Memory(f64),
     /// Peak memory of at most [`UNCHANGED`] times another job's.
     SameMemory(Job),
+    /// The time holds at most this many whole round trips.
+    RoundTrips { most: u32, each: Duration },
 }
 
 pub const NEAR_FLOOR: f64 = 0.85;
@@ -40,7 +44,7 @@ impl Row {
         let others = self.targets.iter().flat_map(|target| match target {
             Target::Faster { peers, floor, .. } => peers.iter().chain(floor).collect(),
             Target::Share { of: job, .. } | Target::SameMemory(job) => vec![job],
-            Target::Memory(_) => Vec::new(),
+            Target::Memory(_) | Target::RoundTrips { .. } => Vec::new(),
         });
         std::iter::once(&self.ksift).chain(others)
     }

@@ -9,7 +9,7 @@ import (
 	"log"
 	"runtime"
 	"runtime/debug"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,8 +36,11 @@ type span struct{ from, to int64 }
 func main() {
 	flag.Parse()
 	debug.SetGCPercent(*gcPercent)
-	seeds := kgo.SeedBrokers(strings.Split(*bootstrap, ",")...)
-	shares, err := divide(seeds)
+	access, err := connection()
+	if err != nil {
+		log.Fatal(err)
+	}
+	shares, err := divide(access)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -45,7 +48,7 @@ func main() {
 	var readers sync.WaitGroup
 	for _, share := range shares {
 		readers.Go(func() {
-			count, err := scan(seeds, share)
+			count, err := scan(access, share)
 			if err != nil {
 				log.Fatal(err)
 			}
@@ -57,8 +60,8 @@ func main() {
 }
 
 // divide deals the partitions out to the clients. Too few partitions are cut into ranges instead.
-func divide(seeds kgo.Opt) ([]map[int32]span, error) {
-	admin, err := kadm.NewOptClient(seeds)
+func divide(access []kgo.Opt) ([]map[int32]span, error) {
+	admin, err := kadm.NewOptClient(access...)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func divide(seeds kgo.Opt) ([]map[int32]span, error) {
 	return shares, nil
 }
 
-func scan(seeds kgo.Opt, share map[int32]span) (count int64, err error) {
+func scan(access []kgo.Opt, share map[int32]span) (count int64, err error) {
 	matches, err := newTest()
 	if err != nil {
 		return 0, err
@@ -96,14 +99,14 @@ func scan(seeds kgo.Opt, share map[int32]span) (count int64, err error) {
 		starts[partition] = kgo.NewOffset().At(own.from)
 	}
 	// Never closed: the process is about to end, and a polite goodbye would be timed.
-	client, err := kgo.NewClient(
-		seeds,
+	client, err := kgo.NewClient(append(
+		slices.Clone(access),
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{*topic: starts}),
 		kgo.FetchMaxBytes(int32(*fetchBytes)),
 		kgo.FetchMaxPartitionBytes(int32(*partitionBytes)),
 		kgo.FetchMaxWait(10*time.Millisecond),
 		kgo.WithPools(&pools{}),
-	)
+	)...)
 	if err != nil {
 		return 0, err
 	}

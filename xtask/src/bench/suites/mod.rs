@@ -3,13 +3,14 @@
 mod api;
 mod fields;
 mod search;
+mod secure;
 
 use anyhow::Result;
 
 use super::{Lab, Row};
 
 pub fn all(lab: &Lab) -> Result<Vec<Row>> {
-    let suites = [search::rows, fields::rows, api::rows];
+    let suites = [search::rows, fields::rows, api::rows, secure::rows];
     let rows = suites.iter().map(|rows| rows(lab)).collect::<Result<Vec<_>>>()?;
     Ok(rows.into_iter().flatten().collect())
 }

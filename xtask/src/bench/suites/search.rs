@@ -16,10 +16,12 @@ const LIGHT: [Shape; 3] = [
     Shape { name: "snappy", codec: "snappy", ..LZ4 },
 ];
 
+pub(super) const ONE_PARTITION: Shape = Shape { name: "one-partition", partitions: 1, ..LZ4 };
+
 const HEAVY: [Shape; 5] = [
     Shape { name: "zstd", codec: "zstd", ..LZ4 },
     Shape { name: "gzip", codec: "gzip", divisor: 4, ..LZ4 },
-    Shape { name: "one-partition", partitions: 1, ..LZ4 },
+    ONE_PARTITION,
     Shape { name: "1000-partitions", partitions: 1000, ..LZ4 },
     // Room for the largest record, but not for two of the smallest.
     Shape { name: "one-per-batch", batch_bytes: 750, divisor: 5, ..LZ4 },
@@ -46,13 +48,18 @@ pub(super) fn text_search(lab: &Lab, shape: Shape) -> Job {
     lab.ksift(&lab.topic(shape), Needle, &["--text", NEEDLE])
 }
 
-fn rare_text(lab: &Lab, shape: Shape, times: f64) -> Result<[Row; 2]> {
+pub(super) fn text_peers(lab: &Lab, shape: Shape) -> Result<Vec<Job>> {
     let topic = lab.topic(shape);
-    let peers = vec![
+    Ok(vec![
         lab.kcat_into(&topic, Needle, &format!("rg --text --fixed-strings {NEEDLE}"))?,
         lab.franz_go("franz-go", &topic, Needle, &["-test", "contains", "-operand", NEEDLE]),
         lab.java("Java", &topic, Needle, &["contains", NEEDLE])?,
-    ];
+    ])
+}
+
+fn rare_text(lab: &Lab, shape: Shape, times: f64) -> Result<[Row; 2]> {
+    let topic = lab.topic(shape);
+    let peers = text_peers(lab, shape)?;
     let megabytes = if shape.partitions < 1000 { MEGABYTES } else { 2.0 * MEGABYTES };
     let row = |direction: &str, ksift| {
         Row::new(format!("text, {}, {direction}", shape.name), ksift)

@@ -112,17 +112,39 @@ test("eight streams go on in the background, block nothing, and end with their t
   await expect(page).toHaveTitle("ksift");
 });
 
-test("an error stops the stream, gives the reason and keeps the rows", async ({
+test("a deleted topic is named; an error stops the stream, gives the reason and keeps the rows", async ({
   ui,
   page,
   kafka,
+  launch,
 }) => {
   const topic = await kafka.topic("doomed");
-  await ui.tail(topic);
+  const ksift = await launch(["ui", "-b", kafka.bootstrap]);
+  await page.goto(ksift.link({ topics: topic, live: true }));
+  await ui.awaitLive();
   await kafka.produce(topic, values(0, 2));
   await expect(ui.rows).toHaveCount(2);
   await kafka.delete(topic);
   await expect(page.getByRole("alert")).toContainText(topic);
+
+  await ksift.stop();
+  await expect(ui.text("The stream stopped. The ksift server does not answer")).toBeVisible();
   await expect(ui.button("Live")).toBeVisible();
   await expect(ui.column("value")).toHaveText(["v1", "v0"]);
+});
+
+test("a stream goes on while the browser draws no frames, as in a hidden window", async ({
+  ui,
+  page,
+  kafka,
+}) => {
+  const topic = await kafka.topic("hidden");
+  await ui.tail(topic);
+  await page.evaluate(() => {
+    window.requestAnimationFrame = () => 0;
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await kafka.produce(topic, values(0, 9000));
+  await expect(page).toHaveTitle(/9,000 new/);
 });

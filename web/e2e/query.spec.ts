@@ -70,7 +70,7 @@ test("ranges by time, duration and offset run in either direction", async ({ ui,
   await ui.pick(/^Order/, "Newest first");
   await expect(ui.column("key")).toHaveText(keys(21, 20));
   await ui.apply("Range", { From: "", Duration: "", Offsets: "0..0" });
-  await expect(ui.column("key")).toHaveText(keys(2, 1, 0));
+  await expect(ui.column("key")).toHaveText(keys(0, 1, 2));
 
   await ui.button(/^Range/).click();
   await ui.button("Last hour").click();
@@ -88,7 +88,7 @@ test("Recent shares the page evenly among the partitions", async ({ ui, kafka })
   await ui.search(await kafka.topic("uneven", records, 2), { limit: 4 });
   await ui.button(/^Range/).click();
   await ui.button("Recent").click();
-  await expect(ui.column("value")).toHaveText(["v39", "v38", "v19", "v18"]);
+  await expect(ui.column("value")).toHaveText(["v18", "v19", "v38", "v39"]);
 });
 
 test.describe("in Tokyo", () => {
@@ -181,12 +181,13 @@ test("the kJQ editor colours, completes real fields, marks mistakes and remember
   await ui.search(orders);
   await ui.choose("Search by", "kJQ");
   const editor = ui.field("kJQ filter");
-  await editor.pressSequentially(".value.amo");
+  await expect(editor).toBeFocused();
+  await page.keyboard.type(".value.amo");
   await page.getByRole("option", { name: /^\.value\.amount/ }).click();
   await editor.pressSequentially(" > ");
   await expect(editor).toHaveAttribute("aria-invalid", "true");
   await expect(editor.locator(".mistake")).toHaveCount(1);
-  await expect(ui.text(/expected/)).toBeVisible();
+  await expect(ui.text(/^Expected/)).toBeVisible();
   await ui.expectAccessible();
 
   await editor.pressSequentially("58");

@@ -49,12 +49,18 @@ test("a search continues by itself up to a result limit or a scan limit", async 
 }) => {
   await ui.search(orders, { limit: 10, result_limit: 35 });
   await expect(ui.status).toContainText("35 records");
-  await ui.search(orders, { limit: 1, result_limit: 1000, scan_limit: 25, text: "CANCELLED" });
+  await ui.search(orders, {
+    limit: 1,
+    result_limit: 1000,
+    partitions: "0",
+    scan_limit: 15,
+    text: "CANCELLED",
+  });
   await expect(ui.status).toContainText("scan limit reached");
-  await expect(ui.column("key")).toHaveText(keys(0, 10, 20));
-  await expect(page.getByRole("progressbar")).toHaveAttribute("aria-valuenow", "41");
+  await expect(ui.column("key")).toHaveText(keys(0, 30));
+  await expect(page.getByRole("progressbar")).toHaveAttribute("aria-valuenow", "75");
 
-  await ui.search(orders, { scan_limit: 30, text: "ORD-59" });
+  await ui.search(orders, { partitions: "2", scan_limit: 10, text: "ORD-59" });
   await expect(ui.text("No match in the part that was read")).toBeVisible();
   await ui.button("Keep searching").click();
   await expect(ui.column("key")).toHaveText(keys(59));

@@ -32,9 +32,9 @@ impl Web {
         show(&mut in_browser("e2e", ksift, bootstrap)?)
     }
 
-    /// Prints a table of figures and targets. `topic` is one of the benchmark's, of JSON orders.
-    pub fn bench(&self, ksift: &Path, bootstrap: &str, topic: &str) -> Result<()> {
-        show(in_browser("bench", ksift, bootstrap)?.env("KSIFT_BENCH_TOPIC", topic))
+    /// Prints a table of figures and targets.
+    pub fn bench(&self, ksift: &Path, bootstrap: &str) -> Result<()> {
+        show(&mut in_browser("bench", ksift, bootstrap)?)
     }
 }
 

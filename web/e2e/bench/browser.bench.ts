@@ -1,12 +1,9 @@
 import { spawn } from "node:child_process";
 import { expect, range, test } from "../support/fixtures";
-import { setting } from "../support/kafka";
+import type { KafkaRecord } from "../support/kafka";
 import type { Ksift } from "../support/ksift";
 import type { Ui } from "../support/ui";
 import { longestTask, median, megabytesOf, millisOf, report, tabProcess } from "./measure";
-
-/** Millions of JSON orders. */
-const topic = () => setting("KSIFT_BENCH_TOPIC");
 
 const RUNS = 5;
 const TASK_MS = 100;
@@ -31,13 +28,38 @@ async function askApi({ address }: Ksift, request: object) {
   });
 }
 
+/** A JSON order of about 350 bytes. Keys and amounts are in no order, so that sorting has work. */
+function order(n: number): KafkaRecord {
+  const id = (n * 7919) % 1_000_003;
+  const items = range(0, 4).map((line) => ({
+    sku: `SKU-${(id * (line + 3)) % 99_991}`,
+    quantity: line + 1,
+    gift: false,
+  }));
+  const customer = { id: `CUST-${id % 50_021}`, email: `customer${id}@example.com` };
+  const value = { orderId: `ORD-${id}`, status: "PAID", amount: id / 100, customer, items };
+  return {
+    key: `ORD-${id}`,
+    value: JSON.stringify(value),
+    partition: n % 6,
+    headers: [["source", "web"]],
+  };
+}
+
+let topic: string;
+
+test.beforeAll(async ({ kafka }) => {
+  test.setTimeout(300_000);
+  topic = await kafka.topic("bench", range(0, 210_000).map(order), 6);
+});
+
 test("first load", async ({ ui, page }) => {
   const sizes: Promise<{ responseBodySize: number }>[] = [];
   page.on(
     "requestfinished",
     (request) => request.url().includes("/api/") || sizes.push(request.sizes()),
   );
-  await ui.search(topic(), { filter: ".value", limit: 20 });
+  await ui.search(topic, { filter: ".value", limit: 20 });
   await page.waitForLoadState("networkidle");
   const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size.responseBodySize, 0);
   report("First load, with the editor and fonts", bytes / 1000, 400, " KB");
@@ -60,9 +82,9 @@ test("click to first rows", async ({ ui, page, ksift }) => {
   const [clicks, api]: [number[], number[]] = [[], []];
   for (const _ of range(0, RUNS)) {
     await ui.open();
-    await ui.field("Find a topic").fill(topic());
+    await ui.field("Find a topic").fill(topic);
     await page.waitForTimeout(500);
-    api.push(await askApi(ksift, { query: { topics: [topic()], order: "newest" }, limit: 1000 }));
+    api.push(await askApi(ksift, { query: { topics: [topic], order: "newest" }, limit: 1000 }));
     await page.waitForTimeout(300);
     clicks.push(await page.getByRole("option").first().evaluate(clickToRows));
   }
@@ -76,7 +98,7 @@ async function sortBy(ui: Ui, name: string) {
 }
 
 test("200,000 rows", async ({ ui, page, browser }) => {
-  await ui.search(topic(), { select: ".value.amount", limit: 20 });
+  await ui.search(topic, { select: ".value.amount", limit: 20 });
   const works = {
     load: async () => {
       await ui.apply("Options", { "Page size": "200,000" });
@@ -123,7 +145,7 @@ test("20 MB value", async ({ ui, page, kafka }) => {
       await expect(ui.button("Copy as shown")).toBeVisible();
       await ui.value.press("End");
     });
-    report(`A 20 MB value, ${shape}, opened whole: longest task`, longest, 2 * TASK_MS, " ms");
+    report(`A 20 MB value, ${shape}, opened whole: longest task`, longest, TASK_MS, " ms");
   }
 });
 

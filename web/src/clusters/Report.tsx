@@ -8,10 +8,14 @@ const ICONS = {
   failed: CircleX,
 };
 
+function bringIntoView(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "center" });
+}
+
 /** The steps of a connection test. */
 export function Report({ report: { passed, steps } }: { report: CheckReport }) {
   return (
-    <div className="report" role="status">
+    <div ref={bringIntoView} className="report" role="status">
       <strong>{passed ? "The connection works" : "The connection does not work"}</strong>
       <ul>
         {steps.map(({ stage, outcome, detail }) => {

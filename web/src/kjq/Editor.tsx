@@ -42,7 +42,7 @@ export function Editor(props: EditorProps) {
   useLayoutEffect(() => {
     const element = host.current as HTMLDivElement;
     // In a shadow root CodeMirror uses constructed style sheets, which a strict CSP allows.
-    const root = element.shadowRoot ?? element.attachShadow({ mode: "open", delegatesFocus: true });
+    const root = element.shadowRoot ?? element.attachShadow({ mode: "open" });
     const { label, example, value: doc, takesFocus } = latest();
     const handled = (action: () => void) => () => {
       action();
@@ -86,6 +86,8 @@ export function Editor(props: EditorProps) {
       ],
     });
     view.current = editor;
+    // To the rest of the page the host is the input.
+    element.focus = () => editor.focus();
     if (takesFocus) editor.focus();
     return () => editor.destroy();
   }, [tab]);

@@ -44,7 +44,12 @@ export const theme = EditorView.theme({
     fontVariantLigatures: "none",
     maxHeight: "130px",
   },
-  ".cm-content": { padding: "5px 0", caretColor: "var(--text) !important" },
+  ".cm-content": {
+    padding: "5px 0",
+    caretColor: "var(--text) !important",
+    // Otherwise Chrome, when typing replaces coloured text, adds a style that the CSP refuses.
+    WebkitUserModify: "read-write-plaintext-only",
+  },
   ".cm-line": { padding: "0 10px" },
   ".cm-placeholder": { color: "var(--muted)" },
   ".syntax-name": { color: "var(--syntax-name)" },

@@ -14,7 +14,7 @@ export function RangeSetting({ live }: { live: boolean }) {
   return (
     <Setting
       name="Range"
-      value={live ? "From now on" : rangeLabel(form)}
+      value={live ? "From now" : rangeLabel(form)}
       fields={RANGE_FIELDS}
       width={600}
       disabled={live}

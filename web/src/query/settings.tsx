@@ -41,14 +41,11 @@ const SCAN_LIMITS = numbers(
 
 export function OrderSetting({ live }: { live: boolean }) {
   const { tab, form } = useForm();
-  const isFixed = live || form.recent;
-  const order = isFixed ? "newest" : form.order;
+  const order = live ? "newest" : form.order;
   const value = ORDERS.find(([choice]) => choice === order)?.[1] ?? order;
   return (
     <Menu
-      trigger={
-        <Chip name="Order" value={value} changed={order !== BLANK.order} disabled={isFixed} />
-      }
+      trigger={<Chip name="Order" value={value} changed={order !== BLANK.order} disabled={live} />}
     >
       {ORDERS.map(([choice, label]) => (
         <MenuItem

@@ -43,7 +43,7 @@ export function Results({ run }: { run: Run }) {
   const hasBegun = !state.error || state.topics.length > 0;
   return (
     <section className="results" aria-label="Results">
-      {(hasRows || state.phase !== "ended") && (
+      {(hasRows || (state.phase !== "ended" && !live)) && (
         <Timeline rows={arranged.rows} window={windowOf(run, state)} more={moreOf(run, state)} />
       )}
       {hasBegun && !(run instanceof Tail) && <ProgressBar state={state} />}

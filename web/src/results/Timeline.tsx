@@ -24,7 +24,12 @@ export function Timeline({ rows, window, more }: Props) {
   const time = useDisplay((display) => display.time);
   const histogram = useMemo(() => histogramOf(rows, window, BARS), [rows, window]);
   const [pointer, setPointer] = useState<{ at: number; from?: number }>();
-  if (!histogram) return <div className="timeline" />;
+  if (!histogram)
+    return (
+      <div className="timeline">
+        <div className="timeline-waiting" />
+      </div>
+    );
 
   const { start, step, counts, oldest, newest } = histogram;
   const tallest = Math.max(...counts);

@@ -32,7 +32,10 @@ export class Search extends Run {
 
   get canLoadNewer(): boolean {
     return (
-      Boolean(this.state.summary?.newer_cursor) && this.state.page === 0 && this.buffer.room > 0
+      this.query.order === "newest" &&
+      Boolean(this.state.summary?.newer_cursor) &&
+      this.state.page === 0 &&
+      this.buffer.room > 0
     );
   }
 

@@ -1,5 +1,7 @@
 import type { Coverage, Progress } from "../api/types";
 
+import { compareDigits } from "../lib/numbers";
+
 export const NO_PROGRESS: Progress = {
   scanned: 0,
   matched: 0,
@@ -20,6 +22,13 @@ function withCounts<T extends Progress | Coverage>(latest: T, other: T | undefin
   return sum;
 }
 
+function addCoverage(latest: Coverage, other: Coverage | undefined): Coverage {
+  if (!other) return latest;
+  const start = compareDigits(other.start, latest.start) < 0 ? other.start : latest.start;
+  const end = compareDigits(other.end, latest.end) > 0 ? other.end : latest.end;
+  return { ...withCounts(latest, other), start, end };
+}
+
 /** The server counts each request apart. The counts add up; the position is that of `latest`. */
 export function addProgress(latest: Progress, other: Progress): Progress {
   const place = ({ topic, partition }: Coverage) => `${topic}:${partition}`;
@@ -30,7 +39,7 @@ export function addProgress(latest: Progress, other: Progress): Progress {
     bytes: latest.bytes + other.bytes,
     elapsed_ms: latest.elapsed_ms + other.elapsed_ms,
     partitions: latest.partitions?.map((coverage) =>
-      withCounts(coverage, others.get(place(coverage))),
+      addCoverage(coverage, others.get(place(coverage))),
     ),
   };
 }

@@ -1,5 +1,5 @@
 import { Check, ChevronDown, type LucideIcon, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import * as Aria from "react-aria-components";
 import { classes } from "../lib/classes";
 import { IconButton } from "./Button";
@@ -48,19 +48,23 @@ interface DropdownProps {
   trigger: ReactNode;
   width: number;
   align?: "start" | "end";
-  onOpenChange?: (open: boolean) => void;
   children: (close: () => void) => ReactNode;
 }
 
 /** A panel of controls under its trigger. */
-export function Dropdown({ label, trigger, width, align, onOpenChange, children }: DropdownProps) {
+export function Dropdown({ label, trigger, width, align, children }: DropdownProps) {
+  const [isOpen, setOpen] = useState(false);
   return (
-    <Aria.DialogTrigger onOpenChange={onOpenChange}>
+    <Aria.DialogTrigger isOpen={isOpen} onOpenChange={setOpen}>
       {trigger}
-      <Aria.Popover className="popover" placement={`bottom ${align ?? "start"}`} offset={4}>
-        <Aria.Dialog className="panel" aria-label={label} style={{ width }}>
-          {({ close }) => children(close)}
-        </Aria.Dialog>
+      <Aria.Popover
+        className="popover panel"
+        aria-label={label}
+        placement={`bottom ${align ?? "start"}`}
+        offset={4}
+        style={{ width }}
+      >
+        {children(() => setOpen(false))}
       </Aria.Popover>
     </Aria.DialogTrigger>
   );

@@ -140,7 +140,7 @@ impl Lab {
         let request =
             format!(r#"{{"query":{{"topics":["{}"],{conditions}}},"limit":200000}}"#, topic.name);
         let mut script = Command::new(source("api-search.sh"));
-        script.arg(self.target.join("release/ksift")).args([&self.bootstrap, &request]);
+        script.arg(self.binary()).args([&self.bootstrap, &request]);
         Job::new("ksift ui | curl", topic, question, &script, Output::Lines)
     }
 

@@ -29,7 +29,7 @@ use crate::web::{self, Web};
 use job::Job;
 use lab::Lab;
 use row::Row;
-use topic::{LZ4, Topic};
+use topic::Topic;
 
 const TLS_WARM_UPS: usize = 3;
 
@@ -69,9 +69,8 @@ impl Options {
         let rows = self.choose(suites::all(&lab)?)?;
         let topics: BTreeSet<&Topic> = rows.iter().flat_map(Row::jobs).map(|j| &j.topic).collect();
         let web = self.wants(web::BENCH_ROW).then(Web::install).transpose()?;
-        let browsed = lab.topic(LZ4);
         // All loading comes first, so that the broker is not still writing during a measurement.
-        for topic in topics.iter().copied().chain(web.as_ref().map(|_| &browsed)) {
+        for topic in &topics {
             lab.load(topic)?;
         }
         if self.prepare {
@@ -91,7 +90,7 @@ impl Options {
         if !rows.is_empty() {
             print!("{}", report::markdown(&rows, &results));
         }
-        web.map_or(Ok(()), |web| web.bench(&lab.binary(), &bootstrap, &browsed.name))
+        web.map_or(Ok(()), |web| web.bench(&lab.binary(), &bootstrap))
     }
 
     fn wants(&self, row: &str) -> bool {

@@ -164,10 +164,11 @@ test("tail", async ({ ui, page, browser, kafka, ksift }) => {
     .join("");
   const start = Date.now();
   let sent = 0;
-  const feeding = setInterval(() => {
+  const feed = () => {
     const due = Math.min(seconds, (Date.now() - start) / 1000) * perSecond;
     for (; sent < due; sent += 500) producer.stdin.write(chunk);
-  }, 10);
+  };
+  const feeding = setInterval(feed, 10);
 
   const samples: { behind: number; server: number; tab: number }[] = [];
   while (Date.now() - start < seconds * 1000) {
@@ -179,10 +180,12 @@ test("tail", async ({ ui, page, browser, kafka, ksift }) => {
     });
     await page.waitForTimeout(250);
   }
+  clearInterval(feeding);
+  feed();
+  producer.stdin.end();
+  // Timestamps alone would not show a producer that had fallen behind its schedule.
   await expect(ui.status).toContainText("3,000,000 received");
   const overrun = Date.now() - start - seconds * 1000;
-  clearInterval(feeding);
-  producer.stdin.end();
 
   const work = "Tail of 50,000 records a second for a minute";
   report(

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { type Browser, type Page, test } from "@playwright/test";
 
-/** Notes a figure beside the most that it may be. */
+/** Notes a figure beside the most that it may be. Only `longestTask` gives 0. */
 export function report(work: string, figure: number, most: number, unit: string) {
   const amount = (value: number) => `${Number(value.toFixed(value < 10 ? 2 : 0))}${unit}`;
   const verdict = figure <= most ? "met" : "**missed**";
-  const description = `| ${work} | ${amount(figure)} | at most ${amount(most)} | ${verdict} |`;
+  const description = `| ${work} | ${figure === 0 ? "under 50 ms" : amount(figure)} | at most ${amount(most)} | ${verdict} |`;
   test.info().annotations.push({ type: "row", description });
 }
 

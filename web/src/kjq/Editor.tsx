@@ -12,7 +12,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { ApiError } from "../api/types";
 import { useTab } from "../tabs/Tab";
 import { complete } from "./completion";
-import { colours, mistake, oneLine, setMistake, theme } from "./extensions";
+import { colours, mistake, oneLine, setMistake, theme, typeOver } from "./extensions";
 
 export interface EditorProps {
   label: string;
@@ -82,7 +82,7 @@ export function Editor(props: EditorProps) {
           const text = state.doc.toString();
           if (docChanged && text !== latest().value) latest().onChange(text);
         }),
-        [colours, mistake, oneLine, theme],
+        [colours, mistake, oneLine, theme, typeOver],
       ],
     });
     view.current = editor;

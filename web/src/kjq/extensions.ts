@@ -1,3 +1,4 @@
+import { insertBracket } from "@codemirror/autocomplete";
 import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import type { Span } from "../lib/spans";
@@ -37,6 +38,19 @@ export const oneLine = EditorState.transactionFilter.of((transaction) => {
   return [transaction, { changes: { from: 0, to: newDoc.length, insert }, sequential: true }];
 });
 
+/** Left to replace coloured text itself, Chrome adds an inline style that the CSP refuses. */
+export const typeOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
+    view.dispatch(
+      insertBracket(state, data) ??
+        state.update(state.replaceSelection(data), { userEvent: "input.type" }),
+    );
+    return true;
+  },
+});
+
 export const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": {
@@ -47,8 +61,6 @@ export const theme = EditorView.theme({
   ".cm-content": {
     padding: "5px 0",
     caretColor: "var(--text) !important",
-    // Otherwise Chrome, when typing replaces coloured text, adds a style that the CSP refuses.
-    WebkitUserModify: "read-write-plaintext-only",
   },
   ".cm-line": { padding: "0 10px" },
   ".cm-placeholder": { color: "var(--muted)" },

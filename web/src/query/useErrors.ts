@@ -7,7 +7,7 @@ import { useRunState } from "../run/useRunState";
 import { shownZone, useTab, useTabState } from "../tabs/Tab";
 import { type Form, toQuery } from "./form";
 
-const TYPING_MS = 250;
+const TYPING_MS = 400;
 
 export type Errors = Partial<Record<keyof Form, ApiError>>;
 

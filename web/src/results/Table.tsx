@@ -11,6 +11,7 @@ import { moveByKey, useVirtual, type Virtual } from "../ui/useVirtual";
 import type { Column } from "./columns";
 import { placeId } from "./row";
 import { nextSort, type Sort } from "./sorting";
+import "./table.css";
 
 const ROW_HEIGHT = 26;
 

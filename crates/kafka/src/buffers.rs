@@ -1,4 +1,4 @@
-//! Response buffers that are used again, which spares a page fault for every 4 KB fetched.
+//! Large buffers that are used again, which spares a page fault for every 4 KB written to them.
 
 use std::sync::{Arc, Mutex};
 
@@ -8,8 +8,9 @@ use bytes::Bytes;
 const POOLED_FROM: usize = 64 << 10;
 const MAX_IDLE_BYTES: usize = 32 << 20;
 
+/// A pool. Clones share it.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Buffers {
+pub struct Buffers {
     idle: Arc<Mutex<Vec<Vec<u8>>>>,
 }
 

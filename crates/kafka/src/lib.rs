@@ -30,6 +30,7 @@ mod secret;
 mod settings;
 pub mod tls;
 
+pub use buffers::Buffers;
 pub use client::Client;
 pub use configs::TopicConfig;
 pub use connect::Progress;

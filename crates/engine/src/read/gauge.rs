@@ -92,6 +92,12 @@ impl Gauge {
         }
     }
 
+    /// The rows that a fetch of `wire_bytes` is likely to give.
+    pub fn kept_bytes(&self, wire_bytes: usize) -> usize {
+        let ratio = self.density.map_or(0.0, |density| density.kept_bytes / density.wire_bytes);
+        (wire_bytes as f64 * ratio) as usize
+    }
+
     /// The next fetch, of at most `unread` offsets.
     pub fn size(&self, allowance: &Allowance, unread: u64) -> Size {
         let Some(density) = self.density else {

@@ -49,6 +49,8 @@ pub(super) struct Errand {
     pub claim: Range<i64>,
     /// Sifting stops when the rows reach this.
     pub keep: Load,
+    /// The bytes that they are likely to reach.
+    pub expected_bytes: usize,
     /// Whether to keep a first row that is larger than that by itself.
     pub insist: bool,
     /// How many offsets to pass over at damage of unknown extent.

@@ -23,6 +23,7 @@ mod track;
 
 use std::sync::Arc;
 
+use ksift_kafka::Buffers;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
@@ -50,6 +51,8 @@ pub(crate) struct Mode {
     /// Every record passes through the merge, so that a scan limit can stop at exactly that one.
     pub steps_by_record: bool,
     pub paces: Vec<Pace>,
+    /// For the rows of pieces.
+    pub buffers: Buffers,
 }
 
 pub(crate) struct Reader {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
+
 use crate::Tally;
 
 /// A move along a partition: over any records that do not match, and then over one more.
@@ -23,7 +25,7 @@ pub(super) struct Piece {
     pub steps: Vec<Step>,
     /// From the last of them to the piece's end. It has no row, so it need not wait.
     pub rest: Step,
-    pub rows: Vec<u8>,
+    pub rows: Bytes,
     /// Set if these offsets could not be read.
     pub loss: Option<Loss>,
 }
@@ -47,7 +49,7 @@ impl Piece {
             start: position,
             steps: Vec::new(),
             rest: Step::at(position),
-            rows: Vec::new(),
+            rows: Bytes::new(),
             loss: None,
         }
     }

@@ -268,6 +268,7 @@ impl Reader {
             ask: Ask { partition: track.partition.clone(), offset, max_bytes },
             claim: self.mode.direction.offsets(claim),
             keep,
+            expected_bytes: track.gauge.kept_bytes(max_bytes).min(keep.bytes),
             insist,
             stride: track.gauge.stride,
         }

@@ -3,6 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
+use bytes::Bytes;
 use ksift_filter::{Session, Unanswered, Verdict};
 use ksift_formats::{Decoder, Header, Record};
 use ksift_kafka::batch::{self, Batch, Damage, Unpacker};
@@ -26,6 +27,8 @@ pub(super) struct Sifter<'a> {
     reading: Reading,
     /// The last of the pieces, still growing. Its `rest` is the step under way.
     piece: Piece,
+    /// Its rows so far.
+    rows: Vec<u8>,
     /// No more is to be kept for this partition.
     full: bool,
     run_away: bool,
@@ -70,6 +73,7 @@ impl<'a> Sifter<'a> {
             writer: mode.render.as_deref().map(|render| render.writer()),
             reading: Reading::default(),
             piece: Piece::at(0),
+            rows: Vec::new(),
             full: false,
             run_away: false,
             is_first_batch: true,
@@ -119,6 +123,7 @@ impl<'a> Sifter<'a> {
         let mut entries = entries.peekable();
         let Some(first) = entries.peek() else { return };
         self.piece = Piece::at(self.mode.direction.offsets(first.offsets.clone()).start);
+        self.rows = self.mode.buffers.take(errand.expected_bytes);
         (self.full, self.is_first_batch) = (false, true);
         for Entry { offsets, content } in entries {
             let end = self.mode.direction.offsets(offsets.clone()).end;
@@ -298,10 +303,10 @@ impl<'a> Sifter<'a> {
         let is_step = writer.is_some() || self.mode.steps_by_record;
         if let Some(writer) = writer {
             piece.rest.time = piece.rest.time.max(self.mode.direction.key(found.record.timestamp));
-            verdict.undecodable |= writer.write(&found, &mut self.decoder, &mut piece.rows);
+            verdict.undecodable |= writer.write(&found, &mut self.decoder, &mut self.rows);
             // The merge needs only the time of a row that is too large to keep until its turn.
-            if piece.rows.len() > errand.keep.bytes && piece.steps.is_empty() && !errand.insist {
-                piece.rows = Vec::new();
+            if self.rows.len() > errand.keep.bytes && piece.steps.is_empty() && !errand.insist {
+                self.rows.clear();
                 (self.full, self.reading.sample.oversized_row) = (true, true);
                 return;
             }
@@ -316,10 +321,10 @@ impl<'a> Sifter<'a> {
             self.reading.unanswered_reason.get_or_insert_with(|| why.to_string());
         }
         if is_step {
-            step.row_end = piece.rows.len();
+            step.row_end = self.rows.len();
             piece.steps.push(mem::replace(step, Step::at(end)));
-            self.full =
-                piece.size() >= errand.keep.bytes || piece.steps.len() as u64 >= errand.keep.rows;
+            self.full = self.rows.len() + piece.size() >= errand.keep.bytes
+                || piece.steps.len() as u64 >= errand.keep.rows;
         }
     }
 
@@ -335,7 +340,11 @@ impl<'a> Sifter<'a> {
     fn close_piece(&mut self) {
         let mut piece = mem::replace(&mut self.piece, Piece::at(0));
         if !piece.offsets().is_empty() || self.reading.sample.oversized_row {
-            piece.rows.shrink_to_fit();
+            let buffer = mem::take(&mut self.rows);
+            // Rows are budgeted by their length, so a buffer that is mostly empty goes back at once.
+            let is_well_filled = buffer.len() >= buffer.capacity() / 2;
+            let rows = self.mode.buffers.lend(buffer);
+            piece.rows = if is_well_filled { rows } else { Bytes::copy_from_slice(&rows) };
             piece.steps.shrink_to_fit();
             self.reading.pieces.push(piece);
         }

@@ -8,6 +8,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ksift_kafka::Buffers;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
@@ -20,8 +21,6 @@ pub use rows::Rows;
 use rows::Shelf;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
-/// Rows are handed over in runs of about this size, or sooner when no more are ready.
-const ROWS_BYTES: usize = 256 << 10;
 /// The limit of a query for recent records that sets none.
 const RECENT_ROWS: u64 = 100;
 
@@ -132,6 +131,7 @@ fn mode(
         render,
         steps_by_record: limits_scans && !counts_only,
         paces: paces.to_vec(),
+        buffers: Buffers::default(),
     }
 }
 
@@ -172,8 +172,7 @@ impl Search {
         let next = loop {
             let next = self.reader.next();
             let Next::Ready(index) = next else { break next };
-            if self.rows_left == Some(0) || self.scans_left == Some(0) || rows.size() >= ROWS_BYTES
-            {
+            if self.rows_left == Some(0) || self.scans_left == Some(0) || rows.is_full() {
                 break next;
             }
             let track = &mut self.reader.tracks[index];

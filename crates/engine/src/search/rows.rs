@@ -2,6 +2,9 @@
 
 use std::cmp::Reverse;
 
+/// Rows are handed over in runs of about this size, or sooner when no more are ready.
+const RUN_BYTES: usize = 256 << 10;
+
 /// Some rows, in their final order, as the search's [`Render`](crate::Render) wrote them.
 #[derive(Debug, Default)]
 pub struct Rows {
@@ -28,12 +31,16 @@ impl Rows {
     }
 
     #[inline]
-    pub(super) fn size(&self) -> usize {
-        self.bytes.len() + self.ends.len() * size_of::<usize>()
+    pub(super) fn is_full(&self) -> bool {
+        self.bytes.len() + self.ends.len() * size_of::<usize>() >= RUN_BYTES
     }
 
     #[inline]
     pub(super) fn push(&mut self, row: &[u8]) {
+        // Past a few rows a whole run is likely, and growing step by step would copy it twice.
+        if self.bytes.len() > RUN_BYTES / 16 && self.bytes.capacity() < RUN_BYTES {
+            self.bytes.reserve(RUN_BYTES);
+        }
         self.bytes.extend_from_slice(row);
         self.ends.push(self.bytes.len());
     }

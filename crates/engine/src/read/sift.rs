@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use bytes::Bytes;
-use ksift_filter::{Session, Unanswered, Verdict};
+use ksift_filter::{Limit, Session, Unanswered, Verdict};
 use ksift_formats::{Decoder, Header, Record};
 use ksift_kafka::batch::{self, Batch, Damage, Unpacker};
 use ksift_kafka::{Fetched, Isolation, Partition};
@@ -294,7 +294,9 @@ impl<'a> Sifter<'a> {
     /// Moves past one record, to the position `end`.
     #[inline]
     fn pass(&mut self, errand: &Errand, found: Found<'_>, mut verdict: Verdict, end: i64) {
-        if let Some(why @ Unanswered::Limit(_)) = &verdict.unanswered {
+        if let Some(why @ Unanswered::Limit(Limit::Backtracking | Limit::Work)) =
+            &verdict.unanswered
+        {
             (self.full, self.run_away) = (true, true);
             return self.lose(end, Loss { reason: why.to_string(), fatal: true });
         }

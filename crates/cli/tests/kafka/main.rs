@@ -5,6 +5,7 @@
 
 mod bad_input;
 mod cleaning;
+mod formats;
 mod groups;
 mod outages;
 mod paging;

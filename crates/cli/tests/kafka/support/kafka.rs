@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{Ksift, Record, T0, by_time};
 
-fn client_source(name: &str) -> PathBuf {
+pub fn client_source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kafka/clients").join(name)
 }
 

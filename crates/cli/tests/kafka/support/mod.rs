@@ -5,6 +5,6 @@ mod kafka;
 mod ksift;
 mod record;
 
-pub use kafka::{Kafka, java};
+pub use kafka::{Kafka, client_source, java};
 pub use ksift::{Ksift, Outcome};
 pub use record::{MINUTE, Record, T0, by_time, offsets, reversed, values};

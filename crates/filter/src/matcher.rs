@@ -37,6 +37,7 @@ impl Matcher {
             let clauses = clauses.into_iter().chain(pieces);
             requirements.extend(clauses.map(|clause| Requirement {
                 clause,
+                threshold: None,
                 parts,
                 sees_written_escapes,
             }));

@@ -37,8 +37,13 @@ impl Filter {
 
     pub fn requirements(&self) -> impl Iterator<Item = Requirement> {
         let parts = self.reads.parts();
-        analyse::required(&self.test).into_iter().map(move |clause| Requirement {
+        let literals = analyse::required(&self.test).into_iter().map(|clause| (clause, None));
+        let thresholds = analyse::thresholds(&self.test)
+            .into_iter()
+            .map(|(name, threshold)| (name, Some(threshold)));
+        literals.chain(thresholds).map(move |(clause, threshold)| Requirement {
             clause,
+            threshold,
             parts,
             sees_written_escapes: false,
         })

@@ -10,7 +10,8 @@
 //!    schema that is loaded and by which the literals can come only from stored strings, never from
 //!    a field name, symbol or number. Either way the condition cannot go unanswered for want of a
 //!    schema. No header names another schema.
-//! 2. No literal occurs in the record's bytes, in any of its spellings.
+//! 2. No literal occurs in the record's bytes, in any of its spellings. For a [`Threshold`], which is used
+//!    on JSON alone, none occurs with a number after it that passes.
 //! 3. No JSON escape in those bytes spells a character of a literal. An occurrence that appears only
 //!    once escapes are resolved has at least one character that came from an escape.
 //!
@@ -23,6 +24,7 @@ mod literal;
 mod scanner;
 mod schemas;
 mod screen;
+mod threshold;
 
 use std::sync::{Mutex, OnceLock};
 
@@ -32,6 +34,7 @@ pub(crate) use self::literal::{Clause, Literal};
 use self::scanner::{EscapeScanner, LiteralScanner, count_hits};
 use self::schemas::{Schemas, Usable};
 pub use self::screen::Screen;
+pub(crate) use self::threshold::Threshold;
 use crate::Parts;
 use crate::key::ExactKey;
 
@@ -44,6 +47,8 @@ const MAX_SIEVES: usize = 4;
 #[derive(Clone)]
 pub(crate) struct Requirement {
     pub clause: Clause,
+    /// Set if the clause is a member's name, which counts only where such a number follows it.
+    pub threshold: Option<Threshold>,
     /// Every part that the condition reads.
     pub parts: Parts,
     /// Whether the condition also looks at escapes that a decoder wrote, which no payload holds.
@@ -123,7 +128,7 @@ fn sieves(requirements: &[Requirement], decoders: &Decoders, sample: &[u8]) -> V
     let build = |(index, requirement): (usize, &Requirement)| {
         let Parts { key, value, .. } = requirement.parts;
         Some(Sieve {
-            literals: LiteralScanner::new(&requirement.clause, sample)?,
+            literals: LiteralScanner::new(requirement, sample)?,
             escapes: EscapeScanner::new(&requirement.clause, sample)?,
             always_applies: (!key || is_always_plain(&formats.key))
                 && (!value || is_always_plain(&formats.value)),

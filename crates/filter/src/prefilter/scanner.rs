@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::SAMPLE_SIZE;
 use super::finder::Finder;
 use super::literal::{self, Clause, Literal};
+use super::{Requirement, SAMPLE_SIZE, Threshold};
 use crate::escapes;
 
 /// Up to this length, `memmem` needs nothing but its pair of bytes.
@@ -26,11 +26,12 @@ pub(super) struct LiteralScanner {
     finder: Finder,
     /// Each with the place at which its window starts.
     literals: Vec<(Literal, usize)>,
+    threshold: Option<Threshold>,
 }
 
 impl LiteralScanner {
     /// `None` if the search would not pay, as for `\d{16}` where digits are everywhere.
-    pub fn new(clause: &Clause, sample: &[u8]) -> Option<Self> {
+    pub fn new(Requirement { clause, threshold, .. }: &Requirement, sample: &[u8]) -> Option<Self> {
         let count = clause.literals().len();
         let mut needles = Vec::new();
         let mut literals = Vec::new();
@@ -40,14 +41,25 @@ impl LiteralScanner {
             literals.push((literal.clone(), window.start));
         }
         let finder = Finder::new(needles, sample)?;
-        (count_hits(|from| finder.find(sample, from)) <= MAX_STOPS)
-            .then_some(Self { finder, literals })
+        (count_hits(|from| finder.find(sample, from)) <= MAX_STOPS).then_some(Self {
+            finder,
+            literals,
+            threshold: threshold.clone(),
+        })
     }
 
     /// A place within the first literal whose window starts at or after `from`.
     pub fn find(&self, bytes: &[u8], from: usize) -> Option<usize> {
         find_where(&self.finder, bytes, from, |at| {
-            self.literals.iter().any(|(literal, place)| literal.lies_at(*place, bytes, at))
+            self.literals.iter().any(|(literal, place)| {
+                // The number is the likelier to fail, and the quicker to check.
+                let is_met = |threshold: &Threshold| {
+                    bytes
+                        .get(at + threshold.name_length - place..)
+                        .is_some_and(|rest| threshold.is_met_by(rest))
+                };
+                self.threshold.as_ref().is_none_or(is_met) && literal.lies_at(*place, bytes, at)
+            })
         })
     }
 }

@@ -47,6 +47,7 @@ impl Schemas {
             let mut literals = requirement.clause.literals().iter();
             vocabulary.is_json()
                 || !requirement.sees_written_escapes
+                    && requirement.threshold.is_none()
                     && literals.all(|literal| is_stored(literal, root, &vocabulary))
         });
         let usable = usable.map(|(index, _)| 1 << index).sum();

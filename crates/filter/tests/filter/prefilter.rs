@@ -6,7 +6,8 @@ use ksift_formats::{Format, Formats};
 
 use crate::generate::{self, pick, several, word};
 use crate::support::{
-    NOW, Sample, TOPIC, auto, compile, decoders, ignoring_case, key, regex, run, text, value,
+    NOW, Sample, TOPIC, auto, compile, decoders, filter, ignoring_case, key, regex, run, text,
+    value,
 };
 
 fn conditions(rng: &mut Rng, words: &[String]) -> Conditions {
@@ -92,6 +93,74 @@ fn an_escape_counts_only_if_it_spells_part_of_the_literal() {
     let samples = [r#"["\u0041b"]"#, r#"["\u0042b"]"#, r#"["\n\/"]"#, &"u".repeat(46)].map(value);
     assert_eq!(let_through(&text("Ab"), &samples), [0]);
     assert_eq!(let_through(&text("a/"), &samples), [2]);
+}
+
+#[test]
+fn a_comparison_with_a_number_lets_through_only_records_where_it_may_hold() {
+    let samples = [
+        r#"{"amount":100}"#,
+        r#"{"amount":100.01}"#,
+        "{\"amount\"\n :\t1E3 }",
+        r#"{"\u0061mount":500}"#,
+        r#"{"amount":"500","fee":500}"#,
+        r#"{"amount":1,"old":{"amount":500}}"#,
+        r#"{"amount":-500}"#,
+    ];
+    for test in [".value.amount > 100", "100 < .value.amount and .offset >= 0"] {
+        assert_eq!(let_through(&filter(test), &samples.map(value)), [1, 2, 3, 5], "{test}");
+    }
+    for test in [".value.amount != 100", ".value.amount > 100 | not", ".value.amount > 100 or .key"]
+    {
+        assert_eq!(let_through(&filter(test), &samples.map(value)).len(), samples.len(), "{test}");
+    }
+}
+
+#[test]
+fn comparisons_with_a_number_give_the_same_with_the_prefilter_off() {
+    let names = ["cost", "cost", r"c\u006fst", "costs", "subcost", "fee"];
+    let numbers = [
+        "0",
+        "-0",
+        "5",
+        "5.0",
+        "50e-1",
+        "4.99",
+        "-7",
+        "1E400",
+        "123456789012345678901",
+        "\"5\"",
+        "null",
+        "5x",
+    ];
+    let (mut matched, mut ruled_out) = (0, 0);
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let object = |rng: &mut Rng| {
+            let member = |rng: &mut Rng| {
+                let space = pick(rng, &["", "", " ", "\r\n"]);
+                format!("\"{}\"{space}:{space}{}", pick(rng, &names), pick(rng, &numbers))
+            };
+            several(rng, 1..4, member).join(",")
+        };
+        let path = pick(rng, &[".value.cost", ".value.items[].cost", ".value.items[0].cost"]);
+        let comparison = pick(rng, &["==", "!=", "<", "<=", ">", ">="]);
+        let conditions =
+            filter(&format!("{path} {comparison} {}", pick(rng, &["5", "0", "-7", "4.995"])));
+        let samples: Vec<_> = (0..rng.usize(1..=400))
+            .map(|_| value(format!(r#"{{{},"items":[{{{}}}]}}"#, object(rng), object(rng))))
+            .collect();
+        let decoders = decoders(formats(rng));
+        // `run` fails if a record that is ruled out would have matched.
+        let outcomes = run(
+            &Matcher::new(&conditions, &decoders, NOW).unwrap(),
+            &decoders,
+            &samples,
+            &conditions,
+        );
+        matched += outcomes.iter().filter(|(verdict, _)| verdict.matched).count();
+        ruled_out += outcomes.iter().filter(|(_, ruled_out)| *ruled_out).count();
+    }
+    assert!(matched > 500 && ruled_out > 500, "{matched} matched, {ruled_out} ruled out");
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod bounds;
 mod reads;
 mod required;
+mod thresholds;
 
 pub(super) use self::bounds::bounds;
 pub(super) use self::reads::Reads;
 pub(super) use self::required::required;
+pub(super) use self::thresholds::thresholds;
 use super::ast::{Field, Stage};
 use crate::path::Path;
 

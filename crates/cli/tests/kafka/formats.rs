@@ -94,7 +94,8 @@ fn a_missing_registry_never_reads_as_no_match() {
     drop(registry);
     for condition in [["-f", r#".value.city == "Nowhere""#], ["--text", "Nowhere"]] {
         let without = kafka.search(&topic, &condition).summarised().exits(2);
-        assert_eq!(without.summary()["unanswered"], 80);
+        // Twenty each of Avro, Avro by header and Protobuf. JSON reads without its schema.
+        assert_eq!(without.summary()["unanswered"], 60);
         kafka
             .search(&topic, &condition)
             .args(&["-r", &url])
@@ -111,7 +112,7 @@ fn poison_is_kept_dropped_or_shown_alone_with_its_reason_and_bytes() {
     let mut mixed = Mixed::new();
     let sound =
         mixed.kafka.read(&mixed.topic).into_iter().find(|record| record.offset == 1).unwrap();
-    let cut_avro = &sound.value.unwrap()[..12];
+    let cut_avro = &sound.value.unwrap().0[..12];
     let topic = mixed.kafka.topic("poison", 2);
     let records = [
         Record::new(&topic, cut_avro),
@@ -125,7 +126,7 @@ fn poison_is_kept_dropped_or_shown_alone_with_its_reason_and_bytes() {
 
     let only = search(&["--poison", "only"]).summarised().exits(0);
     assert!(only.json_lines().iter().all(|row| row["value_error"].is_string()));
-    assert!(only.records().iter().any(|record| record.value.as_deref() == Some(cut_avro)));
+    assert!(only.records().iter().any(|record| record.value.as_ref().unwrap().0 == cut_avro));
     let counts: Vec<_> =
         (0..2).map(|at| only.summary()["partitions"][at]["undecodable"].clone()).collect();
     assert_eq!(counts, [1, 1]);
@@ -187,7 +188,7 @@ fn a_local_schema_and_a_plug_in_decode_what_no_registry_knows() {
 fn a_runaway_regex_ends_the_search_and_names_its_record() {
     let mut kafka = Kafka::shared();
     let topic = kafka.topic("runaway", 1);
-    kafka.produce((0..500).map(|_| Record::new(&topic, "a".repeat(80))));
-    let search = kafka.search(&topic, &["-e", r"^(a|aa)+\1(?=\d)"]);
+    kafka.produce((0..500).map(|_| Record::new(&topic, "a".repeat(60) + "b")));
+    let search = kafka.search(&topic, &["-e", r"^(a|aa)+\1(?<!a)b"]);
     search.run().exits(2).says("offsets 0..0").says("backtracked");
 }

@@ -58,11 +58,8 @@ impl Lab {
             java: java_peer()?,
             registry: registry()?.into(),
         };
-        show(&mut cargo(&["build", "--release", "-p", "ksift"]))?;
-        show(&mut cargo(&["build", "--release", "-p", "ksift-engine", "--example", "floor"]))?;
-        if lab.secured.is_some() {
-            show(&mut cargo(&["build", "--release", "-p", "ksift", "--example", "warm"]))?;
-        }
+        let packages = ["-p", "ksift", "-p", "ksift-engine"];
+        show(cargo(&["build", "--release", "--bins", "--examples"]).args(packages))?;
         let mut go = tools::go("go")?;
         show(go.args(["build", "-o"]).arg(lab.built("")).arg("./...").current_dir(source("go")))?;
         Ok(lab)

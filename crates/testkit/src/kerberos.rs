@@ -32,8 +32,11 @@ impl Realm {
         tools::run(realm.command("kdb5_util").args(["create", "-s", "-P", "master"]))?;
         // Standard input is a pipe from us, so it ends however we do.
         let mut kdc = realm.command("sh");
-        realm.kdc =
-            Some(kdc.args(["-c", "krb5kdc -n >/dev/null 2>&1 & read _; kill $!"]).stdin(Stdio::piped()).spawn()?);
+        realm.kdc = Some(
+            kdc.args(["-c", "krb5kdc -n >/dev/null 2>&1 & read _; kill $!"])
+                .stdin(Stdio::piped())
+                .spawn()?,
+        );
         for _ in 0..600 {
             if TcpStream::connect((Ipv4Addr::LOCALHOST, realm.port.number)).is_ok() {
                 return Ok(realm);

@@ -9,8 +9,6 @@ use ksift_engine::{Progress, Stop, Summary};
 use crate::show::{self, Grid};
 
 const PROBLEMS_SHOWN: usize = 10;
-/// A longer cursor would push the results off the screen.
-const SHORT_CURSOR: usize = 600;
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -54,11 +52,8 @@ impl ReportArgs {
             } else {
                 "to continue"
             };
-            if cursor.len() > SHORT_CURSOR
-                && !self.context
-                && summary.stop == Stop::End
-                && io::stderr().is_terminal()
-            {
+            // After a complete search few want it, and it would push the results off the screen.
+            if summary.stop == Stop::End && !self.context && io::stderr().is_terminal() {
                 show::note(&format!("{purpose}, --context prints a cursor"));
             } else {
                 show::note(&format!("{purpose}: --cursor {cursor}"));

@@ -128,7 +128,10 @@ impl Client {
                 Address { host: broker.host.to_string(), port: broker.port.try_into().ok()? };
             Some((broker.node_id.0, address))
         });
-        self.state().brokers = brokers.collect();
+        // A broker that is just starting may know of none, not even of itself.
+        if !response.brokers.is_empty() {
+            self.state().brokers = brokers.collect();
+        }
         let named = |topic: &MetadataResponseTopic| {
             let name = topic.name.as_ref()?.to_string();
             Some((name.clone(), read_topic(name, topic)))

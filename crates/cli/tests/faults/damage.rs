@@ -145,6 +145,17 @@ fn malformed_records_with_a_good_checksum() {
 }
 
 #[test]
+fn a_record_with_millions_of_headers() {
+    // The record's length; no key or value; 2^22 headers with an empty name and a null value.
+    let opening = [0x92, 0x80, 0x80, 0x08, 0, 0, 0, 1, 1, 0x80, 0x80, 0x80, 0x04];
+    let record = [&opening[..], &[0, 1].repeat(1 << 22)].concat();
+    costs_its_batch(Scene::new(), MIDDLE, 0, |batch| {
+        put(batch, RECORD_COUNT, &1_i32.to_be_bytes());
+        replace_records(batch, Codec::None as u8, &record);
+    });
+}
+
+#[test]
 fn data_that_does_not_decompress() {
     for codec in &Codec::ALL[1..] {
         costs_its_batch(Scene::new(), MIDDLE, 0, |batch| {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use ksift_filter::{Limit, Session, Unanswered, Verdict};
 use ksift_formats::{Decoder, Header, Record};
-use ksift_kafka::batch::{self, Batch, Damage, Unpacker};
+use ksift_kafka::batch::{self, Batch, Damage, MAX_BATCH_ITEMS, Unpacker};
 use ksift_kafka::{Fetched, Isolation, Partition};
 
 use super::job::{Errand, Reading};
@@ -178,6 +178,9 @@ impl<'a> Sifter<'a> {
         }
 
         let records = unpacker.records(batch)?;
+        if records.left() as usize > MAX_BATCH_ITEMS {
+            return Err(Damage::TooMany);
+        }
         let topic = &*errand.ask.partition.topic;
         if mem::take(&mut self.is_first_batch) {
             self.check_framing(errand, records.clone());
@@ -210,6 +213,9 @@ impl<'a> Sifter<'a> {
                 }
                 let first_header = headers.len();
                 for header in record.headers() {
+                    if headers.len() == MAX_BATCH_ITEMS {
+                        return Err(Damage::TooMany);
+                    }
                     headers.push(header.map(|(name, value)| Header { name, value })?);
                 }
                 candidates.reserve(left + 1);

@@ -25,6 +25,9 @@ pub use write::{BatchOptions, BatchWriter, Marker, Producer, WriteError};
 /// The most that one batch may hold, on the wire or decompressed. Brokers allow 1 MB by default.
 pub const MAX_BATCH_BYTES: usize = 256 << 20;
 
+/// The most records, and the most headers, in one batch. Each takes more memory than its few bytes.
+pub const MAX_BATCH_ITEMS: usize = 4_000_000;
+
 /// Why a batch cannot be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Damage {
@@ -42,6 +45,8 @@ pub enum Damage {
     Compression(Codec),
     #[error("the batch decompresses to more than {} MiB", MAX_BATCH_BYTES >> 20)]
     TooLarge,
+    #[error("the batch holds more than {MAX_BATCH_ITEMS} records or headers")]
+    TooMany,
     #[error("the batch holds a malformed record")]
     Record,
 }

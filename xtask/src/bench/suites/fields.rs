@@ -32,9 +32,12 @@ const CUSTOMER: Field = Field {
     filter: r#".value.customer.id == "?""#,
 };
 
-/// Has none. One order in a thousand matches.
+/// Has none but the field's name, which helps only in JSON. One order in a thousand matches.
 const AMOUNT: Field =
     Field { name: "amount", question: LargeAmount, operand: "4995", filter: ".value.amount > ?" };
+
+/// The same, put so that every record has to be decoded.
+const COMPUTED: Field = Field { filter: ".value.amount + 0 > ?", ..AMOUNT };
 
 impl Field {
     fn ksift(&self, lab: &Lab, shape: Shape) -> Job {
@@ -85,6 +88,8 @@ fn json(lab: &Lab) -> Result<Vec<Row>> {
             .target(Target::Share { least: 0.8, of: text_search(lab, LZ4) })
             .target(gjson(&CUSTOMER, 3.0)),
         Row::new("field, json, amount", AMOUNT.ksift(lab, LZ4)).target(gjson(&AMOUNT, 2.0)),
+        Row::new("field, json, amount in arithmetic", COMPUTED.ksift(lab, LZ4))
+            .target(gjson(&AMOUNT, 2.0)),
         Row::new("field, json, amount, a tenth of the records", AMOUNT.ksift(lab, LZ4_TENTH))
             .target(faster(20.0, vec![jq], lab, LZ4_TENTH)),
     ])

@@ -1,13 +1,13 @@
 //! A search's whole state as one word of text, so that nobody has to keep it.
 //!
-//! The word is a version mark, then base64url of zlib of JSON. zlib's checksum catches a cursor
+//! The word is a version mark, then base64url of deflated JSON and its CRC-32, which catches a cursor
 //! that was copied badly. It is not secret or signed: it can name only what a query can.
 
 use std::io::Read;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use flate2::Compression;
-use flate2::read::{ZlibDecoder, ZlibEncoder};
+use flate2::read::{DeflateDecoder, DeflateEncoder};
+use flate2::{Compression, Crc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -31,9 +31,10 @@ impl Cursor {
     pub fn encode(&self) -> String {
         let json = serde_json::to_vec(self).expect("a cursor is plain data");
         let mut packed = Vec::new();
-        ZlibEncoder::new(&json[..], Compression::default())
+        DeflateEncoder::new(&json[..], Compression::default())
             .read_to_end(&mut packed)
             .expect("it reads from memory");
+        packed.extend(checksum(&packed));
         format!("{VERSION}{}", BASE64_URL_SAFE_NO_PAD.encode(packed))
     }
 
@@ -42,10 +43,10 @@ impl Cursor {
         let word: String = text.split_whitespace().collect();
         let decode = || {
             let packed = BASE64_URL_SAFE_NO_PAD.decode(word.strip_prefix(VERSION)?).ok()?;
-            let mut zlib = ZlibDecoder::new(&packed[..]).take(MAX_BYTES);
+            let (packed, _) =
+                packed.split_last_chunk().filter(|(packed, sum)| checksum(packed) == **sum)?;
             let mut json = Vec::new();
-            zlib.read_to_end(&mut json).ok()?;
-            (zlib.get_ref().total_in() == packed.len() as u64).then_some(())?;
+            DeflateDecoder::new(packed).take(MAX_BYTES).read_to_end(&mut json).ok()?;
             serde_json::from_slice(&json).ok()
         };
         decode().ok_or(Error::DamagedCursor)
@@ -64,6 +65,12 @@ impl Cursor {
             None => Ok(query),
         }
     }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let mut crc = Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
 }
 
 fn without_defaults<S: serde::Serializer>(query: &Query, serializer: S) -> Result<S::Ok, S::Error> {

@@ -21,6 +21,7 @@ mod read;
 mod search;
 mod summary;
 pub mod time;
+pub mod write;
 
 pub use cluster::Cluster;
 pub use error::Error;

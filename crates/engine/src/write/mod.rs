@@ -1,0 +1,5 @@
+//! Writing to Kafka.
+
+mod draft;
+
+pub use draft::{Draft, DraftHeader, Encoding, Payload};

@@ -36,6 +36,11 @@ impl ExactKey {
         }
     }
 
+    /// Whether the text is the base64 of as many bytes as `key` has.
+    pub fn is_base64_like(&self, key: Option<&[u8]>) -> bool {
+        self.shown_as_base64.as_ref().map(Vec::len) == key.map(<[u8]>::len)
+    }
+
     fn has_bytes(&self, key: &[u8]) -> bool {
         key == self.text.as_bytes() || Some(key) == self.shown_as_base64.as_deref()
     }

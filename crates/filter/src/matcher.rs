@@ -47,7 +47,8 @@ impl Matcher {
             conditions.filter.as_deref().map(|filter| Filter::new(filter, now)).transpose()?;
         requirements.extend(filter.iter().flat_map(Filter::requirements));
         let key = conditions.key.as_deref().map(ExactKey::new);
-        let prefilter = Prefilter::new(requirements, key.clone(), decoders);
+        let probes = filter.as_ref().map(Filter::probes).unwrap_or_default();
+        let prefilter = Prefilter::new(requirements, probes, key.clone(), decoders);
         let matcher = Self { key, searches, filter, parts, poison, prefilter };
         // Whoever asks for the undecodable records is owed a count of them all.
         Ok(if poison == Poison::Only { matcher.without_prefilter() } else { matcher })

@@ -2,7 +2,9 @@
 
 use ksift_formats::{Arena, Body, Decoder, Part, Record};
 
+use crate::key::ExactKey;
 use crate::kjq::Filter;
+use crate::prefilter::Recent;
 use crate::search::Search;
 use crate::verdict::{self, Answer, without_part};
 use crate::{Matcher, Parts, Poison, Screen, Unanswered, Verdict};
@@ -13,6 +15,7 @@ pub struct Session<'m> {
     /// Copies, because a regex that is shared takes a lock to reach its caches.
     searches: Vec<Search>,
     filter: Option<Filter>,
+    recent: Recent,
     buffer: String,
     arena: Arena,
 }
@@ -31,6 +34,7 @@ impl<'m> Session<'m> {
             matcher,
             searches: matcher.searches.clone(),
             filter: matcher.filter.clone(),
+            recent: Recent::default(),
             buffer: String::new(),
             arena: Arena::new(),
         }
@@ -38,11 +42,8 @@ impl<'m> Session<'m> {
 
     /// `records` is the decompressed records section of one batch of `topic`, framing included.
     #[inline]
-    pub fn screen<'b>(&self, topic: &'b str, records: &'b [u8]) -> Screen<'b>
-    where
-        'm: 'b,
-    {
-        Screen::new(&self.matcher.prefilter, topic, records)
+    pub fn screen<'b>(&'b mut self, topic: &'b str, records: &'b [u8]) -> Screen<'b> {
+        Screen::new(&self.matcher.prefilter, &mut self.recent, &mut self.arena, topic, records)
     }
 
     /// A record that plainly fails one condition is not unanswered, whatever became of the others.
@@ -77,12 +78,11 @@ impl<'m> Session<'m> {
             return false;
         }
         self.arena.reset();
-        key.iter().all(|key| {
-            trial.allows(|trial| trial.examine(Part::Key, |body| key.matches(body, buffer)))
-        }) && self
-            .filter
-            .iter()
-            .all(|filter| trial.allows(|trial| trial.filter(filter, &self.arena)))
+        key.iter().all(|key| trial.allows(|trial| trial.has_key(key, buffer)))
+            && self
+                .filter
+                .iter()
+                .all(|filter| trial.allows(|trial| trial.filter(filter, &self.arena)))
             && self
                 .searches
                 .iter()
@@ -105,6 +105,15 @@ impl Trial<'_, '_> {
         let decoded = self.decoder.decode(self.record, part);
         self.undecodable |= decoded.error().is_some();
         look(&decoded.body)
+    }
+
+    fn has_key(&mut self, key: &ExactKey, buffer: &mut String) -> Answer {
+        let (answer, is_bytes) = self
+            .examine(Part::Key, |body| (key.matches(body, buffer), matches!(body, Body::Bytes(_))));
+        // Whoever gives a key of this length in base64 takes the keys for bytes.
+        let may_be_meant = answer == Ok(false) && is_bytes && !key.is_base64_like(self.record.key);
+        let doubt = may_be_meant.then(|| self.decoder.doubt(self.record, Part::Key)).flatten();
+        doubt.map_or(answer, |doubt| without_part(&doubt))
     }
 
     fn filter(&mut self, filter: &Filter, arena: &Arena) -> Answer {

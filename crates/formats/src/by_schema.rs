@@ -3,14 +3,15 @@
 //! Auto has to weigh two mistakes here. Showing framed data as mere bytes makes a search miss it
 //! and still claim to be complete. Taking an integer for a frame makes every search incomplete.
 //! So a frame is believed unless it is in [`Doubt`], and only a key or an unusual id gets the
-//! benefit of that doubt.
+//! benefit of that doubt. If no registry settles it, a condition on that very part asks
+//! [`crate::Decoder::doubt`] before it fails.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use crate::cursor::Cursor;
 use crate::fault::Fault;
-use crate::frame::{Doubt, Frame, Origin};
+use crate::frame::{Doubt, Frame, Origin, PREFIX_BYTES};
 use crate::outage::lock;
 use crate::protobuf::take_indexes;
 use crate::reading::{Content, Reading, invalid};
@@ -201,33 +202,13 @@ impl<'a> Request<'a, '_> {
             return Some(self.read_body(&local.schema, frame, message, sink));
         }
         let is_excused = is_auto && frame.doubt == Doubt::UnusualId || self.is_scalar_key(frame);
-        let (part, origin) = (self.part.name(), frame.origin);
-        let flag = if self.part == Part::Key { "--key-schema" } else { "--schema" };
-        let reason = match (refusal, origin) {
-            (Some(RegistryError::NotFound { .. }), _) if is_excused => return None,
-            (Some(refusal), _) => refusal.to_string(),
+        let is_bytes = match refusal {
+            Some(RegistryError::NotFound { .. }) => is_excused,
+            Some(_) => false,
             // Where the values are framed, a short key is probably framed too.
-            (None, _) if is_excused && !(self.is_scalar_key(frame) && self.value_is_framed()) => {
-                return None;
-            }
-            (None, Origin::Confluent(id)) => {
-                format!(
-                    "it names schema {id}, but no registry was given: add --registry URL or {flag} FILE"
-                )
-            }
-            (None, Origin::Glue { is_compressed: true, .. }) => {
-                format!("it has {origin}, which needs a plug-in")
-            }
-            (None, _) => {
-                format!("it has {origin}, which ksift cannot look up: for Avro, add {flag} FILE")
-            }
+            None => is_excused && !(self.is_scalar_key(frame) && self.value_is_framed()),
         };
-        Some(Reading::failed(match frame.doubt {
-            Doubt::Scalar if self.payload.len() == 8 => DecodeError::unavailable(format_args!(
-                "{reason} (for a number, use --{part}-format int64)"
-            )),
-            _ => DecodeError::unavailable(reason),
-        }))
+        (!is_bytes).then(|| Reading::failed(unregistered(self.part, frame, refusal)))
     }
 
     fn value_is_framed(&self) -> bool {
@@ -235,6 +216,37 @@ impl<'a> Request<'a, '_> {
             self.record.value.and_then(|value| Frame::find(self.record, Part::Value, value));
         frame.is_some_and(|frame| frame.doubt == Doubt::None)
     }
+}
+
+/// Why the schema that `frame` names cannot be had, and what to try.
+pub(crate) fn unregistered(
+    part: Part,
+    frame: &Frame<'_>,
+    refusal: Option<RegistryError>,
+) -> DecodeError {
+    let flag = if part == Part::Key { "--key-schema" } else { "--schema" };
+    let (part, origin) = (part.name(), frame.origin);
+    let reason = match (refusal, origin) {
+        (Some(refusal), _) => refusal.to_string(),
+        (None, Origin::Confluent(id)) => {
+            format!(
+                "it names schema {id}, but no registry was given: add --registry URL or {flag} FILE"
+            )
+        }
+        (None, Origin::Glue { is_compressed: true, .. }) => {
+            format!("it has {origin}, which needs a plug-in")
+        }
+        (None, _) => {
+            format!("it has {origin}, which ksift cannot look up: for Avro, add {flag} FILE")
+        }
+    };
+    let (content, format) = match (frame.doubt, PREFIX_BYTES + frame.body.len()) {
+        (Doubt::None, _) => return DecodeError::unavailable(reason),
+        (_, 8) => ("a number", Format::Int64),
+        (Doubt::Scalar, _) => ("a UUID", Format::Uuid),
+        (Doubt::UnusualId, _) => ("plain bytes", Format::Base64),
+    };
+    DecodeError::unavailable(format_args!("{reason} (for {content}, use --{part}-format {format})"))
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::by_schema::{DoubtfulMisses, RecentSchemas, Request};
+use crate::by_schema::{self, DoubtfulMisses, RecentSchemas, Request};
 use crate::frame::{Doubt, Frame};
 use crate::plugin::Prepared;
 use crate::reading::{Content, Reading, invalid};
@@ -63,7 +63,7 @@ impl Decoders {
     }
 
     /// What can be known of the payloads in `topic` that share the first five bytes of `payload`,
-    /// in records free of [`crate::SCHEMA_HEADER_MARKS`]. It may wait for the registry.
+    /// in records where no header [`crate::names_schema`]. It may wait for the registry.
     pub fn vocabulary(&self, topic: &str, part: Part, payload: &[u8]) -> Option<Arc<Vocabulary>> {
         let Shared { formats, sources, .. } = &*self.0;
         let applies = match (formats.of(part), part) {
@@ -159,6 +159,17 @@ impl Decoder {
         self.arena.reset();
         let mut sink = TreeSink::new(&self.arena);
         self.router.read(record, part, record.bytes(part)?, Fields::NONE, &mut sink).schema_id
+    }
+
+    /// Why a `part` that Auto shows as mere bytes may be something else: it could be framed, and
+    /// there is no registry to say.
+    #[cold]
+    pub fn doubt(&self, record: &Record<'_>, part: Part) -> Option<DecodeError> {
+        let Shared { formats, sources, .. } = &*self.router.shared;
+        let frame = Frame::in_prefix(part, record.bytes(part)?)?;
+        let has_schemas = sources.registry().is_some() || sources.local(part).is_some();
+        (*formats.of(part) == Format::Auto && !has_schemas)
+            .then(|| by_schema::unregistered(part, &frame, None))
     }
 
     /// Whether [`Decoder::prepare`] is worth calling.

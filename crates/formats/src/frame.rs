@@ -10,6 +10,9 @@ use crate::{Part, Record, SchemaId};
 /// but four arbitrary bytes are the likelier explanation.
 const USUAL_IDS: std::ops::Range<u32> = 1..1 << 24;
 
+/// Confluent's zero and id.
+pub(crate) const PREFIX_BYTES: usize = 5;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame<'a> {
     pub origin: Origin,
@@ -52,16 +55,13 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn in_headers(record: &Record<'a>, part: Part, body: &'a [u8]) -> Option<Self> {
         record.headers.iter().rev().find_map(|header| {
-            let (origin, indexes) = match (part, header.name) {
-                (Part::Key, b"__key_schema_id") | (Part::Value, b"__value_schema_id") => {
+            let (origin, indexes) = match schema_header(header.name)? {
+                (of, _) if of != part => return None,
+                (_, Vendor::Confluent) => {
                     let (id, indexes) = confluent_header(header.value?)?;
                     (Origin::Confluent(id), Some(indexes))
                 }
-                (Part::Key, b"apicurio.key.globalId" | b"apicurio.key.contentId")
-                | (Part::Value, b"apicurio.value.globalId" | b"apicurio.value.contentId") => {
-                    (Origin::Apicurio, None)
-                }
-                _ => return None,
+                (_, Vendor::Apicurio) => (Origin::Apicurio, None),
             };
             Some(Self { origin, body, indexes, doubt: Doubt::None })
         })
@@ -110,6 +110,30 @@ impl<'a> Frame<'a> {
             Origin::Apicurio | Origin::Glue { .. } => None,
         }
     }
+}
+
+enum Vendor {
+    Confluent,
+    Apicurio,
+}
+
+/// The part whose schema a header called `name` gives.
+#[inline]
+fn schema_header(name: &[u8]) -> Option<(Part, Vendor)> {
+    Some(match name {
+        b"__key_schema_id" => (Part::Key, Vendor::Confluent),
+        b"__value_schema_id" => (Part::Value, Vendor::Confluent),
+        b"apicurio.key.globalId" | b"apicurio.key.contentId" => (Part::Key, Vendor::Apicurio),
+        b"apicurio.value.globalId" | b"apicurio.value.contentId" => (Part::Value, Vendor::Apicurio),
+        _ => return None,
+    })
+}
+
+/// Whether a header called `name` may give the schema of a payload that has no prefix. Nothing can
+/// be told from the payloads alone in a record that has one.
+#[inline]
+pub fn names_schema(name: &[u8]) -> bool {
+    name.len() >= "__key_schema_id".len() && schema_header(name).is_some()
 }
 
 /// Confluent's prefix for `id`.

@@ -2,10 +2,6 @@
 
 use crate::{Format, Part, auto};
 
-/// A header whose name holds one of these may name the schema of a payload that has no prefix.
-/// Nothing can be told from the payloads alone in a record where one occurs.
-pub const SCHEMA_HEADER_MARKS: [&[u8]; 2] = [b"_schema_id", b"apicurio."];
-
 /// Tells from its first bytes that a payload's decoded text is its own bytes, JSON escapes aside,
 /// and that decoding it needs no schema.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +23,7 @@ impl Plain {
         })
     }
 
-    /// Whether `payload` is plain, in a record free of [`SCHEMA_HEADER_MARKS`].
+    /// Whether `payload` is plain, in a record where no header [`crate::names_schema`].
     #[inline]
     pub fn holds(&self, payload: &[u8]) -> bool {
         match (self.0, payload) {

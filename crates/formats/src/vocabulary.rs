@@ -7,8 +7,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::Step;
 use crate::schema::{Definition, Schema};
+use crate::{Arena, Step, Value, frame};
 
 /// Answers for one schema whether a literal that is in the decoded text is also in the bytes.
 #[derive(Debug)]
@@ -32,6 +32,24 @@ impl Vocabulary {
             Definition::Avro(avro) => avro.is_string_at(path),
             Definition::Protobuf(protobuf) => protobuf.is_string_at(path),
             Definition::Json(_) => false,
+        }
+    }
+
+    /// The member at `path`, if `payload` is decodable at all and if that is quick to find.
+    ///
+    /// Only Avro can be left half read. In JSON and Protobuf a later repeat of a field would count.
+    #[inline]
+    pub fn peek<'a>(
+        &self,
+        payload: &'a [u8],
+        path: &[String],
+        arena: &'a Arena,
+    ) -> Option<Value<'a>> {
+        match &self.0.definition {
+            Definition::Avro(avro) if !avro.is_bare_bytes() => {
+                avro.peek(payload.get(frame::PREFIX_BYTES..)?, path, arena)
+            }
+            _ => None,
         }
     }
 }

@@ -200,9 +200,10 @@ impl<'a> Sifter<'a> {
                 continue;
             }
             scanned += 1;
+            let names = record.headers().flatten().map(|(name, _)| name);
             let ruled_out =
                 self.timestamps.as_ref().is_some_and(|wanted| !wanted.contains(&record.timestamp))
-                    || screen.rules_out(record.span.clone(), record.key, record.value);
+                    || screen.rules_out(record.span.clone(), record.key, record.value, names);
             if !ruled_out || *steps_by_record {
                 // Positions come from these offsets, so they must rise within the batch's own.
                 let floor = candidates

@@ -10,6 +10,7 @@ mod eval;
 mod hints;
 pub mod outline;
 mod parse;
+mod probe;
 mod projection;
 
 use ksift_formats::{Arena, Decoder, Record};
@@ -18,6 +19,7 @@ use self::analyse::Reads;
 use self::ast::Expr;
 use self::eval::{Evaluator, Item, Stop};
 pub use self::hints::MissingPath;
+pub(crate) use self::probe::Probe;
 pub use self::projection::{Gap, Projection, Projector};
 use crate::prefilter::Requirement;
 use crate::verdict::{Answer, without_part};
@@ -49,6 +51,10 @@ impl Filter {
         })
     }
 
+    pub fn probes(&self) -> Vec<Probe> {
+        Probe::required_by(&self.test)
+    }
+
     pub fn bounds(&self) -> Bounds {
         analyse::bounds(&self.test)
     }
@@ -63,7 +69,10 @@ impl Filter {
         undecodable: &mut bool,
     ) -> Answer {
         let mut evaluator = Evaluator::new(&self.reads, record, decoder, arena);
-        let holds = evaluator.holds(&self.test, &Item::RECORD);
+        let mut holds = evaluator.holds(&self.test, &Item::RECORD);
+        if holds == Ok(false) && evaluator.withdraw_doubtful_parts() {
+            holds = evaluator.holds(&self.test, &Item::RECORD);
+        }
         // Whether a part's damage counts must not depend on the order of the filter's tests.
         if holds != Ok(false) {
             evaluator.read_remaining_parts();

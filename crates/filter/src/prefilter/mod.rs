@@ -15,6 +15,9 @@
 //! 3. No JSON escape in those bytes spells a character of a literal. An occurrence that appears only
 //!    once escapes are resolved has at least one character that came from an escape.
 //!
+//! A [`Probe`] needs no literal. It reads Avro only as far as one member, and rules the record out if
+//! that fails a required comparison. Should the rest be damaged, the filter would not match either.
+//!
 //! The searches take no notice of framing. A hit that straddles two fields only sends a record to
 //! the full test, and so does every doubt. The sample of the topic's data decides what to search
 //! for first and with which bytes, so it affects speed alone.
@@ -32,11 +35,13 @@ use ksift_formats::{Decoders, Format};
 
 pub(crate) use self::literal::{Clause, Literal};
 use self::scanner::{EscapeScanner, LiteralScanner, count_hits};
+pub(crate) use self::schemas::Recent;
 use self::schemas::{Schemas, Usable};
 pub use self::screen::Screen;
 pub(crate) use self::threshold::Threshold;
 use crate::Parts;
 use crate::key::ExactKey;
+use crate::kjq::Probe;
 
 /// How many of the first bytes read are used to tune the searches.
 const SAMPLE_SIZE: usize = 16 * 1024;
@@ -69,6 +74,7 @@ struct Sieve {
 pub(crate) struct Prefilter {
     decoders: Decoders,
     key: Option<ExactKey>,
+    probes: Vec<Probe>,
     requirements: Vec<Requirement>,
     /// Used until the sample is full.
     untuned: Vec<Sieve>,
@@ -80,6 +86,7 @@ pub(crate) struct Prefilter {
 impl Prefilter {
     pub fn new(
         mut requirements: Vec<Requirement>,
+        probes: Vec<Probe>,
         key: Option<ExactKey>,
         decoders: &Decoders,
     ) -> Self {
@@ -92,6 +99,7 @@ impl Prefilter {
         Self {
             decoders: decoders.clone(),
             key,
+            probes,
             untuned: sieves(&requirements, decoders, &[]),
             tuned: if requirements.is_empty() { Vec::new().into() } else { OnceLock::new() },
             requirements,
@@ -101,7 +109,7 @@ impl Prefilter {
     }
 
     pub fn switched_off(self) -> Self {
-        Self::new(Vec::new(), None, &self.decoders)
+        Self::new(Vec::new(), Vec::new(), None, &self.decoders)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
-//! Which requirements hold for the bytes of a payload that has a schema.
+//! What the prefilter may conclude from the bytes of a payload that has a schema.
 
 use std::collections::HashMap;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use ksift_formats::{Decoders, Part, Vocabulary};
 
@@ -11,36 +11,43 @@ use crate::path::Root;
 /// The bytes of a payload that name its schema. One that only looks framed, as an integer may, is
 /// read as bytes, for which every requirement holds.
 type Prefix = [u8; 5];
-/// How many schemas a screen remembers for each part.
+/// How many schemas a thread remembers for each part.
 const RECENT: usize = 8;
 
 /// A bit for each of the prefilter's requirements: set if it may rule the payload out.
 pub(super) type Usable = u8;
 
-/// What has been worked out for each topic's schemas, shared by a query's threads.
+/// What has been worked out for one schema.
+#[derive(Clone)]
+pub(super) struct Known {
+    pub usable: Usable,
+    pub vocabulary: Arc<Vocabulary>,
+}
+
+/// The same for each topic's schemas, shared by a query's threads.
 #[derive(Default)]
 pub(super) struct Schemas(RwLock<HashMap<String, OfTopic>>);
 
-type OfTopic = HashMap<(Part, Prefix), Usable>;
+type OfTopic = HashMap<(Part, Prefix), Known>;
 
 impl Schemas {
     /// `None` if the payload names no schema that can be had. That is asked again for each batch,
     /// since a registry may come back.
     #[cold]
-    pub fn usable(
+    pub fn know(
         &self,
         requirements: &[Requirement],
         decoders: &Decoders,
         topic: &str,
         part: Part,
         payload: &[u8],
-    ) -> Option<Usable> {
+    ) -> Option<Known> {
         let name = (part, *payload.first_chunk()?);
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&usable) = known.get(topic).and_then(|schemas| schemas.get(&name)) {
-            return Some(usable);
+        let topics = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = topics.get(topic).and_then(|schemas| schemas.get(&name)) {
+            return Some(known.clone());
         }
-        drop(known);
+        drop(topics);
         let vocabulary = decoders.vocabulary(topic, part, payload)?;
         let root = if part == Part::Key { Root::Key } else { Root::Value };
         let usable = requirements.iter().enumerate().filter(|(_, requirement)| {
@@ -50,10 +57,10 @@ impl Schemas {
                     && requirement.threshold.is_none()
                     && literals.all(|literal| is_stored(literal, root, &vocabulary))
         });
-        let usable = usable.map(|(index, _)| 1 << index).sum();
-        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        known.entry(topic.to_owned()).or_default().insert(name, usable);
-        Some(usable)
+        let known = Known { usable: usable.map(|(index, _)| 1 << index).sum(), vocabulary };
+        let mut topics = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        topics.entry(topic.to_owned()).or_default().insert(name, known.clone());
+        Some(known)
     }
 }
 
@@ -83,27 +90,46 @@ fn is_one_letter(allowed: &[char]) -> bool {
     allowed.windows(2).all(|pair| folded(&pair[0]).eq(folded(&pair[1])))
 }
 
-/// One screen's answers for one part, which spare it a lock for each record.
-#[derive(Clone, Copy, Default)]
+/// One thread's answers for the topic that it last screened, which spare it a lock for each record.
+#[derive(Default)]
+pub(crate) struct Recent {
+    topic: String,
+    pub(super) key: RecentSchemas,
+    pub(super) value: RecentSchemas,
+}
+
+impl Recent {
+    #[inline]
+    pub(super) fn begin_batch(&mut self, topic: &str) {
+        if self.topic != topic {
+            *self = Self { topic: topic.to_owned(), ..Self::default() };
+        }
+        (self.key.has_given_up, self.value.has_given_up) = (false, false);
+    }
+}
+
+#[derive(Default)]
 pub(super) struct RecentSchemas {
-    slots: [Option<(Prefix, Usable)>; RECENT],
-    /// Set by a payload with no schema. In a format such as MessagePack all are so, each with
-    /// another prefix.
+    slots: [Option<(Prefix, Known)>; RECENT],
+    /// Set, until the next batch, by a payload with no schema. In a format such as MessagePack all
+    /// are so, each with another prefix.
     has_given_up: bool,
 }
 
 impl RecentSchemas {
     #[inline]
-    pub fn usable(&mut self, payload: &[u8], look_up: impl FnOnce() -> Option<Usable>) -> Usable {
-        let Some(&prefix @ [.., last]): Option<&Prefix> = payload.first_chunk() else { return 0 };
-        match &mut self.slots[usize::from(last) % RECENT] {
-            Some((known, usable)) if *known == prefix => *usable,
-            _ if self.has_given_up => 0,
-            slot => {
-                let usable = look_up();
-                self.has_given_up = usable.is_none();
-                usable.map_or(0, |usable| slot.insert((prefix, usable)).1)
-            }
+    pub fn find(
+        &mut self,
+        payload: &[u8],
+        look_up: impl FnOnce() -> Option<Known>,
+    ) -> Option<&Known> {
+        let &prefix @ [.., last]: &Prefix = payload.first_chunk()?;
+        let slot = &mut self.slots[usize::from(last) % RECENT];
+        if slot.as_ref().is_none_or(|(held, _)| *held != prefix) {
+            let known = (!self.has_given_up).then(look_up).flatten();
+            self.has_given_up = known.is_none();
+            *slot = Some((prefix, known?));
         }
+        slot.as_ref().map(|(_, known)| known)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use ksift_formats::{Part, Plain, SCHEMA_HEADER_MARKS};
+use ksift_formats::{Arena, Part, Plain, names_schema};
 
-use super::schemas::{RecentSchemas, Usable};
+use super::schemas::{Known, Recent, RecentSchemas, Usable};
 use super::{MAX_SIEVES, Prefilter, Sieve};
 
 /// Says which records of one batch need no test.
@@ -21,6 +21,7 @@ pub struct Screen<'b> {
     key: Payloads<'b>,
     value: Payloads<'b>,
     hits: [NextHits; MAX_SIEVES],
+    arena: &'b mut Arena,
 }
 
 /// For each of a sieve's searches, the place just past the first byte of its next hit: 0 before it
@@ -52,38 +53,49 @@ impl NextHits {
 
 impl<'b> Screen<'b> {
     #[inline]
-    pub(crate) fn new(prefilter: &'b Prefilter, topic: &'b str, records: &'b [u8]) -> Self {
+    pub(crate) fn new(
+        prefilter: &'b Prefilter,
+        recent: &'b mut Recent,
+        arena: &'b mut Arena,
+        topic: &'b str,
+        records: &'b [u8],
+    ) -> Self {
         let sieves = prefilter.sieves_for(records);
-        let mut hits = [NextHits::default(); MAX_SIEVES];
-        if let Some(first) = sieves.first() {
-            hits[0].advance(first, records, 0);
+        recent.begin_batch(topic);
+        let payloads =
+            |part, recent| Payloads { part, plain: *prefilter.decoders.plain(part), recent };
+        Self {
+            prefilter,
+            sieves,
+            records,
+            is_idle: sieves.is_empty() && prefilter.key.is_none() && prefilter.probes.is_empty(),
+            topic,
+            key: payloads(Part::Key, &mut recent.key),
+            value: payloads(Part::Value, &mut recent.value),
+            hits: [NextHits::default(); MAX_SIEVES],
+            arena,
         }
-        let payloads = |part| Payloads {
-            part,
-            plain: prefilter.decoders.plain(part),
-            recent: RecentSchemas::default(),
-        };
-        let (key, value) = (payloads(Part::Key), payloads(Part::Value));
-        let is_idle = sieves.is_empty() && prefilter.key.is_none();
-        Self { prefilter, sieves, records, is_idle, topic, key, value, hits }
     }
 
     /// True when no record of the batch can match. Ask before any call of [`Screen::rules_out`].
     /// Under Auto this is always false, since only a record's own bytes say what it holds.
     #[inline]
-    pub fn rules_out_all(&self) -> bool {
-        self.sieves.first().is_some_and(|first| first.always_applies)
-            && self.hits[0].lie_beyond(self.records.len())
+    pub fn rules_out_all(&mut self) -> bool {
+        self.sieves.first().filter(|first| first.always_applies).is_some_and(|first| {
+            self.hits[0].advance(first, self.records, 0);
+            self.hits[0].lie_beyond(self.records.len())
+        })
     }
 
     /// True when the record would neither match nor go unanswered. Call it in rising order of
     /// `span`, which is the record's place in the batch, headers included.
-    #[inline]
-    pub fn rules_out(
+    #[inline(always)]
+    pub fn rules_out<'h>(
         &mut self,
         span: Range<usize>,
         key: Option<&[u8]>,
         value: Option<&[u8]>,
+        mut header_names: impl Iterator<Item = &'h [u8]>,
     ) -> bool {
         if self.is_idle {
             return false;
@@ -91,8 +103,7 @@ impl<'b> Screen<'b> {
         let lacks_first = self.hits[0].lie_beyond(span.end)
             && key.is_none_or(|key| self.key.plain.holds(key))
             && value.is_none_or(|value| self.value.plain.holds(value));
-        (lacks_first || self.fails_any(span.clone(), key, value))
-            && !names_schema(after(value, &self.records[span]))
+        (lacks_first || self.fails_any(span, key, value)) && !header_names.any(names_schema)
     }
 
     #[inline(never)]
@@ -103,7 +114,7 @@ impl<'b> Screen<'b> {
         {
             return true;
         }
-        self.sieves.iter().zip(&mut self.hits).any(|(sieve, hits)| {
+        let lacks_literal = self.sieves.iter().zip(&mut self.hits).any(|(sieve, hits)| {
             (!sieve.parts.key || self.key.usable(key, prefilter, topic) & sieve.bit != 0)
                 && (!sieve.parts.value
                     || self.value.usable(value, prefilter, topic) & sieve.bit != 0)
@@ -111,6 +122,22 @@ impl<'b> Screen<'b> {
                     hits.advance(sieve, records, span.start);
                     hits.lie_beyond(span.end)
                 }
+        });
+        lacks_literal || !prefilter.probes.is_empty() && self.fails_probe(value)
+    }
+
+    #[inline]
+    fn fails_probe(&mut self, value: Option<&[u8]>) -> bool {
+        let Some(value) = value.filter(|value| !self.value.plain.holds(value)) else {
+            return false;
+        };
+        let Some(known) = self.value.schema(value, self.prefilter, self.topic) else {
+            return false;
+        };
+        self.arena.reset();
+        self.prefilter.probes.iter().any(|probe| {
+            let member = known.vocabulary.peek(value, &probe.path, self.arena);
+            member.is_some_and(|member| !probe.accepts(&member))
         })
     }
 }
@@ -118,36 +145,23 @@ impl<'b> Screen<'b> {
 /// What a screen knows about keys, or about values.
 struct Payloads<'b> {
     part: Part,
-    plain: &'b Plain,
-    recent: RecentSchemas,
+    plain: Plain,
+    recent: &'b mut RecentSchemas,
 }
 
 impl Payloads<'_> {
     #[inline]
     fn usable(&mut self, payload: Option<&[u8]>, prefilter: &Prefilter, topic: &str) -> Usable {
-        let Some(payload) = payload.filter(|payload| !self.plain.holds(payload)) else {
-            return Usable::MAX;
-        };
+        match payload.filter(|payload| !self.plain.holds(payload)) {
+            Some(payload) => self.schema(payload, prefilter, topic).map_or(0, |known| known.usable),
+            None => Usable::MAX,
+        }
+    }
+
+    #[inline]
+    fn schema(&mut self, payload: &[u8], prefilter: &Prefilter, topic: &str) -> Option<&Known> {
         let Prefilter { schemas, requirements, decoders, .. } = prefilter;
         self.recent
-            .usable(payload, || schemas.usable(requirements, decoders, topic, self.part, payload))
+            .find(payload, || schemas.know(requirements, decoders, topic, self.part, payload))
     }
-}
-
-/// The end of `record` that follows `value`, where the headers are; all of it if `value` is elsewhere.
-#[inline]
-fn after<'r>(value: Option<&[u8]>, record: &'r [u8]) -> &'r [u8] {
-    let end =
-        value.map(|value| value.as_ptr_range().end.addr().wrapping_sub(record.as_ptr().addr()));
-    end.and_then(|end| record.get(end..)).unwrap_or(record)
-}
-
-/// Whether `headers` holds one of the marks. A search for their punctuation is several times
-/// faster on so few bytes than a search for each mark.
-#[inline]
-fn names_schema(headers: &[u8]) -> bool {
-    let [opens, closes] = SCHEMA_HEADER_MARKS;
-    headers.len() >= opens.len().min(closes.len())
-        && memchr::memchr2_iter(opens[0], closes[closes.len() - 1], headers)
-            .any(|at| headers[at..].starts_with(opens) || headers[..=at].ends_with(closes))
 }

@@ -205,30 +205,52 @@ fn row(encoder: &Encoder, a: &str) -> Sample {
     )
 }
 
+/// A letter for each sample: `M` if it matched, `-` if it was ruled out, `t` if it failed its test.
+fn outcomes(decoders: &Decoders, samples: &[Sample], conditions: &Conditions) -> String {
+    let matcher = Matcher::new(conditions, decoders, NOW).unwrap();
+    let letter = |(verdict, ruled_out): (Verdict, bool)| match (verdict.matched, ruled_out) {
+        (true, _) => 'M',
+        (_, true) => '-',
+        _ => 't',
+    };
+    run(&matcher, decoders, samples, conditions).into_iter().map(letter).collect()
+}
+
+#[test]
+fn one_member_of_avro_rules_a_record_out() {
+    let world = World::new();
+    let encoded = |b: &str, k: &str| {
+        value(world.avro.encode(&format!(r#"{{"a":"","b":{b},"k":"{k}","sums":{{}}}}"#)).unwrap())
+    };
+    let samples = [
+        encoded(r#"{"a":["x","y"],"k":4}"#, "ask"),
+        encoded(r#"{"a":[],"k":40}"#, "BAN"),
+        encoded("null", "BAN"),
+    ];
+    for (test, expected) in [
+        (".value.b.k > 4", "-M-"),
+        ("4 >= .value.b.k", "M--"),
+        (".value.b.k != 4", "-MM"),
+        (".value.b == null", "--M"),
+        (r#".value.k == "BAN" and .value.b.k == 40"#, "-M-"),
+        (".value.absent == 1", "---"),
+        (".value.b.k > 4 or .value.b == null", "tMM"),
+    ] {
+        assert_eq!(
+            outcomes(&world.decoders(Format::Auto), &samples, &filter(test)),
+            expected,
+            "{test}"
+        );
+    }
+}
+
 #[test]
 fn stored_strings_rule_records_out_and_written_text_does_not() {
     let world = World::new();
     let decoders = world.decoders(Format::Auto);
     for encoder in [&world.avro, &world.protobuf] {
         let samples = ["ORD-41", "ORD-42", "4343"].map(|a| row(encoder, a));
-        let outcomes = |conditions: Conditions| {
-            let outcomes = run(
-                &Matcher::new(&conditions, &decoders, NOW).unwrap(),
-                &decoders,
-                &samples,
-                &conditions,
-            );
-            let letter = |(verdict, ruled_out): &(Verdict, bool)| {
-                if verdict.matched {
-                    'M'
-                } else if *ruled_out {
-                    '-'
-                } else {
-                    't'
-                }
-            };
-            outcomes.iter().map(letter).collect::<String>()
-        };
+        let outcomes = |conditions| outcomes(&decoders, &samples, &conditions);
         for conditions in [
             text("ORD-42"),
             ignoring_case(text("ord-42")),
@@ -286,5 +308,27 @@ fn a_schema_that_cannot_be_had_leaves_a_record_unanswered() {
         [Conditions { key: Some("j".into()), ..text("BAN") }, filter(r#".value.a and .key == "j""#)]
     {
         assert_eq!(verdict(&settled, &sample).unanswered, None);
+    }
+}
+
+#[test]
+fn a_condition_on_bytes_that_may_be_framed_is_unanswered_without_a_registry() {
+    let world = World::new();
+    let short_key = value("{}").key(world.avro_string.encode(r#""ab""#).unwrap());
+    let large_id = value(b"\0\x01\0\0\0\x04ab");
+    for (conditions, sample) in [
+        (key("ab"), &short_key),
+        (filter(r#".key == "ab""#), &short_key),
+        (filter(r#".value.a == "ab""#), &large_id),
+    ] {
+        let doubt = verdict(&conditions, sample).unanswered.unwrap().to_string();
+        assert!(doubt.contains("no registry was given") && doubt.contains("-format "), "{doubt}");
+        let settled = verdict_under(&world.decoders(Format::Auto), &conditions, sample);
+        assert_eq!(settled.unanswered, None);
+    }
+    assert!(verdict(&key("AAAAAAMEYWI="), &short_key).matched);
+    for settled in [key("AAAAAAMEYWM="), text("other"), filter(".key == 1 and .value.a")] {
+        let Verdict { matched, unanswered, .. } = verdict(&settled, &short_key);
+        assert_eq!((matched, unanswered), (false, None), "{settled:?}");
     }
 }

@@ -90,11 +90,13 @@ pub fn run(
     let mut batch = Vec::new();
     let places: Vec<_> = samples.iter().map(|sample| append(sample, &mut batch)).collect();
     let (mut session, mut decoder) = (matcher.session(), decoders.decoder());
-    let mut screen = session.screen(TOPIC, &batch);
+    let mut screening = matcher.session();
+    let mut screen = screening.screen(TOPIC, &batch);
     let all = screen.rules_out_all();
     let outcomes = samples.iter().zip(places).map(|(sample, (span, key, value))| {
-        let ruled_out =
-            screen.rules_out(span, key.map(|at| &batch[at]), value.map(|at| &batch[at])) || all;
+        let (key, value) = (key.map(|at| &batch[at]), value.map(|at| &batch[at]));
+        let names = sample.headers.iter().map(|(name, _)| &name[..]);
+        let ruled_out = screen.rules_out(span, key, value, names) || all;
         let verdict = sample.with_record(|record| session.test(record, &mut decoder));
         let wanted = verdict.matched || verdict.unanswered.is_some();
         assert!(!(ruled_out && wanted), "{about:?} ruled out {sample:?}, which is {verdict:?}");

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::{Avro, Branch, DURATION_PARTS, Meaning, Notation, RecordType, Type};
 use crate::cursor::{Cursor, check_utf8, utf8};
 use crate::fault::{Fault, deeper};
-use crate::sink::Sink;
+use crate::sink::{Sink, TreeSink};
 use crate::value::{Clock, MAX_DECIMAL_SIZE};
 use crate::{Arena, Fields, Value};
 
@@ -24,22 +24,63 @@ impl Avro {
         fields: &Fields,
         sink: &mut impl Sink<'a>,
     ) -> Result<(), Fault> {
-        let allowance = FREE_VALUES + VALUES_PER_BYTE * bytes.len() as u64;
-        let mut reader =
-            Reader { records: &self.records, input: Cursor(bytes), notation, allowance };
+        let mut reader = self.reader::<true>(bytes, notation);
         reader.read(&self.root, fields, 0, sink)?;
         reader.input.finish()
     }
+
+    /// What the plain notation has at a `path` through records, provided that `bytes` are sound.
+    /// Nothing after it is read.
+    #[inline]
+    pub fn peek<'a>(
+        &self,
+        bytes: &'a [u8],
+        path: &[String],
+        arena: &'a Arena,
+    ) -> Option<Value<'a>> {
+        let mut reader = self.reader::<false>(bytes, Notation::Plain);
+        let mut kind = &self.root;
+        for name in path {
+            if let Type::Union(branches) = kind {
+                kind = &reader.choice(branches, "union branch").ok()?.kind;
+            }
+            let fields = match kind {
+                Type::Record(index) => &self.records[*index].fields[..],
+                Type::Null => &[],
+                _ => return None,
+            };
+            let Some(place) = fields.iter().rposition(|field| *field.name.text == **name) else {
+                return Some(Value::Null);
+            };
+            for field in &fields[..place] {
+                reader.skip(&field.kind, 0).ok()?;
+            }
+            kind = &fields[place].kind;
+        }
+        let mut sink = TreeSink::new(arena);
+        reader.read(kind, &Fields::ALL, 0, &mut sink).ok()?;
+        Some(sink.finish())
+    }
+
+    #[inline(always)]
+    fn reader<'a, const CHECKS_TEXT: bool>(
+        &self,
+        bytes: &'a [u8],
+        notation: Notation,
+    ) -> Reader<'a, '_, CHECKS_TEXT> {
+        let allowance = FREE_VALUES + VALUES_PER_BYTE * bytes.len() as u64;
+        Reader { records: &self.records, input: Cursor(bytes), notation, allowance }
+    }
 }
 
-struct Reader<'a, 's> {
+struct Reader<'a, 's, const CHECKS_TEXT: bool> {
     records: &'s [RecordType],
     input: Cursor<'a>,
     notation: Notation,
     allowance: u64,
 }
 
-impl<'a, 's> Reader<'a, 's> {
+impl<'a, 's, const CHECKS_TEXT: bool> Reader<'a, 's, CHECKS_TEXT> {
     #[inline(always)]
     fn read_or_skip(
         &mut self,
@@ -248,7 +289,7 @@ impl<'a, 's> Reader<'a, 's> {
     #[inline(always)]
     fn string(&mut self) -> Result<&'a [u8], Fault> {
         let bytes = self.bytes(None)?;
-        check_utf8(bytes).map(|()| bytes)
+        if CHECKS_TEXT { check_utf8(bytes).map(|()| bytes) } else { Ok(bytes) }
     }
 
     /// A length or an index. The rotation turns a negative one into one that is far too large.

@@ -113,6 +113,18 @@ impl<'a> Item<'a> {
     }
 }
 
+/// [`Item::compares`], without making items of the commonest types.
+#[inline]
+pub(in crate::kjq) fn compares(value: &Value<'_>, comparison: Comparison, with: &Constant) -> bool {
+    match (value, with) {
+        (Value::Number(number), &Constant::Small { units, scale }) => {
+            comparison.accepts(number.cmp(&Number::Small { units, scale }))
+        }
+        (Value::Text(text), Constant::Text(other)) => comparison.accepts((*text).cmp(other)),
+        _ => Item::from(*value).compares(comparison, &with.into()),
+    }
+}
+
 /// Instants become text with equally many decimals, which sorts as they do.
 pub(super) fn to_array<'a>(items: &[Item<'a>], arena: &'a Arena) -> Value<'a> {
     let decimals = items.iter().map(Item::decimals).max().unwrap_or(0);

@@ -15,10 +15,10 @@ mod time;
 
 use bumpalo::collections::Vec as ArenaVec;
 use jiff::Timestamp;
-use ksift_formats::{Arena, DecodeError, Decoder, MAX_DEPTH, Number, Part, Record, Value};
+use ksift_formats::{Arena, DecodeError, Decoder, MAX_DEPTH, Part, Record, Value};
 
 pub(super) use self::functions::type_name;
-pub(super) use self::item::{Item, Items};
+pub(super) use self::item::{Item, Items, compares};
 use self::stages::member;
 pub(super) use self::time::{milliseconds, parse_instant, shift};
 use super::analyse::Reads;
@@ -130,13 +130,7 @@ impl<'a, 'd> Evaluator<'a, 'd> {
                 value = member(value, name);
             }
         }
-        Ok(match (value, constant) {
-            (Value::Number(number), &Constant::Small { units, scale }) => {
-                comparison.accepts(number.cmp(&Number::Small { units, scale }))
-            }
-            (Value::Text(text), Constant::Text(other)) => comparison.accepts((*text).cmp(other)),
-            _ => Item::from(*value).compares(comparison, &constant.into()),
-        })
+        Ok(compares(value, comparison, constant))
     }
 
     fn compare(

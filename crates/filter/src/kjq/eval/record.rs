@@ -35,6 +35,23 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
+    /// Makes undecodable the parts that were read as bytes but may have a schema. Gives whether
+    /// there were any.
+    #[inline]
+    pub fn withdraw_doubtful_parts(&mut self) -> bool {
+        let mut any = false;
+        for (root, part) in [(Root::Key, Part::Key), (Root::Value, Part::Value)] {
+            if matches!(self.parts[root as usize], Some(Ok(Value::Bytes(_))))
+                && let Some(doubt) = self.decoder.doubt(self.record, part)
+            {
+                self.parts[root as usize] = Some(Err(Stop::Undecodable));
+                self.damage.get_or_insert((part, doubt));
+                any = true;
+            }
+        }
+        any
+    }
+
     pub(super) fn field(&mut self, field: Field) -> Outcome<Value<'a>> {
         let record = self.record;
         let length = |bytes: Option<&[u8]>| bytes.map(|bytes| bytes.len() as i64);

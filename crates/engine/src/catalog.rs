@@ -89,11 +89,8 @@ pub async fn describe_topics(cluster: &Cluster, topics: &[Topic]) -> Vec<TopicIn
 /// The partitions of each of `topics`, with their bounds.
 async fn partitions(cluster: &Cluster, topics: &[Topic]) -> Vec<Vec<PartitionInfo>> {
     let mut all: Vec<_> = topics.iter().flat_map(|topic| topic.partitions.clone()).collect();
-    let patience = cluster.client.settings().start_patience;
-    let bounds = cluster
-        .client
-        .offsets(&mut all, &[Lookup::Start, Lookup::Stable, Lookup::End], patience)
-        .await;
+    let bounds =
+        cluster.client.offsets(&mut all, &[Lookup::Start, Lookup::Stable, Lookup::End]).await;
     let describe = |(partition, bounds): (&Partition, &Result<Vec<i64>, ksift_kafka::Error>)| {
         let bound = |place: usize| bounds.as_ref().ok().map(|bounds| bounds[place]);
         PartitionInfo {

@@ -1,7 +1,8 @@
 //! The pool of connections to a cluster's brokers.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -11,13 +12,19 @@ use tokio::time::{Instant, sleep};
 
 use crate::connect::Connector;
 use crate::connection::{Call, Connection};
-use crate::{Address, BrokerId, Error, Progress, Settings};
+use crate::{Address, BrokerId, Error, Partition, Progress, Settings};
 
 const MAX_IDLE_CONNECTIONS_PER_BROKER: usize = 32;
 /// Load balancers drop idle connections without a word, Azure's after four minutes.
 const MAX_IDLE_TIME: Duration = Duration::from_secs(180);
 /// How long one broker has to answer before the next is asked as well.
 const HEAD_START: Duration = Duration::from_millis(750);
+const MAX_FETCHES: usize = 20;
+/// Brokers that take this long to answer at best need more fetches under way than there are cores.
+const DISTANT: Duration = Duration::from_millis(4);
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// A handle on one cluster. Clones share their connections.
 ///
@@ -40,6 +47,7 @@ pub(crate) struct State {
     pub throttled: HashMap<BrokerId, Instant>,
     /// Since when each has sent nothing but such requests.
     pub starved: HashMap<BrokerId, Instant>,
+    /// The least time that any call has taken.
     round_trip: Option<Duration>,
     idle: HashMap<Address, Vec<(Connection, Instant)>>,
 }
@@ -73,9 +81,25 @@ impl Client {
         self.call_on_new(address, &|_| vec![request.clone()], progress).await.map(drop)
     }
 
-    /// The least time that any call has taken, which tells how far away the cluster is.
-    pub fn round_trip(&self) -> Option<Duration> {
-        self.state().round_trip
+    /// How many fetches to keep under way. While one for each core is being read, another is on its
+    /// way. Distant brokers need more.
+    pub fn fetches_at_once(&self) -> usize {
+        match self.state().round_trip {
+            Some(time) if time > DISTANT => MAX_FETCHES,
+            _ => (2 * *CORES).clamp(4, MAX_FETCHES),
+        }
+    }
+
+    /// How long `partition` is tried before a search starts without it.
+    ///
+    /// Kafka takes nine seconds to replace a leader that died, and longer if its controller died
+    /// too. That is worth waiting for only if there is another replica, and if the cluster can be
+    /// reached at the addresses that it advertises.
+    pub fn start_patience(&self, partition: &Partition) -> Duration {
+        let Settings { start_patience, read_patience, .. } = *self.settings();
+        let has_worked = |address| self.shared.connector.has_worked(address);
+        let may_fail_over = partition.replicas > 1 && self.state().brokers.values().any(has_worked);
+        if may_fail_over { read_patience } else { start_patience }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
 use futures_util::future::join_all;
 use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListOffsetsTopic};
@@ -49,35 +48,42 @@ pub enum Lookup {
 
 impl Client {
     /// The offsets of `lookups` in each of `partitions`, taken in that order and in one round trip.
-    ///
-    /// Partitions that fail are looked up again and retried for as long as `patience` lasts.
+    pub async fn offsets_once(
+        &self,
+        partitions: &[&Partition],
+        lookups: &[Lookup],
+    ) -> Vec<Result<Vec<i64>, Error>> {
+        let led = by_leader(partitions.iter().copied().enumerate());
+        let ask = |(&leader, places): (&BrokerId, &Vec<usize>)| {
+            self.offsets_at(
+                leader,
+                places.iter().map(|&place| partitions[place]).collect(),
+                lookups,
+            )
+        };
+        let answers = join_all(led.iter().map(ask).collect::<Vec<_>>()).await;
+        in_places(partitions.len(), &led, answers)
+    }
+
+    /// The same, but partitions that fail are looked up again and retried.
     pub async fn offsets(
         &self,
         partitions: &mut [Partition],
         lookups: &[Lookup],
-        patience: Duration,
     ) -> Vec<Result<Vec<i64>, Error>> {
         let mut outcomes = vec![Err(Error::NoLeader); partitions.len()];
         let mut open: Vec<_> = (0..partitions.len()).collect();
         let mut retry = Retry::default();
         loop {
-            let led = by_leader(open.iter().map(|&place| (place, &partitions[place])));
-            let ask = |(&leader, places): (&BrokerId, &Vec<usize>)| {
-                self.offsets_at(
-                    leader,
-                    places.iter().map(|&place| &partitions[place]).collect(),
-                    lookups,
-                )
-            };
-            let answers = join_all(led.iter().map(ask).collect::<Vec<_>>()).await;
-            for (&place, outcome) in led.values().flatten().zip(answers.into_iter().flatten()) {
+            let asked: Vec<_> = open.iter().map(|&place| &partitions[place]).collect();
+            for (&place, outcome) in open.iter().zip(self.offsets_once(&asked, lookups).await) {
                 outcomes[place] = outcome;
             }
 
             let mut again = None;
             open.retain(|&place| {
-                let when =
-                    outcomes[place].as_ref().err().and_then(|error| retry.after(error, patience));
+                let Err(error) = &outcomes[place] else { return false };
+                let when = retry.after(error, self.start_patience(&partitions[place]));
                 again = again.max(when);
                 when.is_some()
             });
@@ -141,11 +147,7 @@ impl Client {
             self.ends_of_epochs_at(leader, places.iter().map(|&place| asks[place]).collect())
         };
         let answers = join_all(led.iter().map(ask).collect::<Vec<_>>()).await;
-        let mut outcomes = vec![Err(Error::NoLeader); asks.len()];
-        for (&place, outcome) in led.values().flatten().zip(answers.into_iter().flatten()) {
-            outcomes[place] = outcome;
-        }
-        outcomes
+        in_places(asks.len(), &led, answers)
     }
 
     async fn ends_of_epochs_at(
@@ -171,6 +173,19 @@ impl Client {
         };
         asks.iter().map(outcome).collect()
     }
+}
+
+/// Puts each leader's `answers` where its partitions stood among the `count` that were asked about.
+fn in_places<T: Clone>(
+    count: usize,
+    led: &HashMap<BrokerId, Vec<usize>>,
+    answers: Vec<Vec<Result<T, Error>>>,
+) -> Vec<Result<T, Error>> {
+    let mut outcomes = vec![Err(Error::NoLeader); count];
+    for (&place, outcome) in led.values().flatten().zip(answers.into_iter().flatten()) {
+        outcomes[place] = outcome;
+    }
+    outcomes
 }
 
 fn offsets_for_epochs(asks: &[(&Partition, i32)]) -> OffsetForLeaderEpochRequest {

@@ -25,8 +25,8 @@ pub struct Settings {
     pub connect_timeout: Duration,
     /// How long a broker may stay silent in the middle of a request.
     pub request_timeout: Duration,
-    /// How long a failing partition is tried before a search starts without it. Kafka takes nine
-    /// seconds to replace a leader that died.
+    /// How long a failing partition is tried before a search starts without it, unless another
+    /// replica may take it over.
     pub start_patience: Duration,
     /// How long a failing partition is tried during a search before the rest of it is given up.
     pub read_patience: Duration,

@@ -58,8 +58,7 @@ impl Lab {
             java: java_peer()?,
             registry: registry()?.into(),
         };
-        let packages = ["-p", "ksift", "-p", "ksift-engine"];
-        show(cargo(&["build", "--release", "--bins", "--examples"]).args(packages))?;
+        show(&mut cargo(&["build", "--release", "--bins", "--examples"]))?;
         let mut go = tools::go("go")?;
         show(go.args(["build", "-o"]).arg(lab.built("")).arg("./...").current_dir(source("go")))?;
         Ok(lab)
@@ -145,6 +144,7 @@ impl Lab {
     pub fn floor(&self, topic: &Topic) -> Job {
         let mut floor = Command::new(self.target.join("release/examples/floor"));
         floor.args([&self.bootstrap, &topic.name]);
+        floor.args(self.login.iter().map(|login| &login.librdkafka));
         self.job("floor", topic, Question::Everything, &floor, Output::Count)
     }
 

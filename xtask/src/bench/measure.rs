@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
-use super::job::{Job, Output};
+use super::job::{Job, Output, Question};
 
 /// Long enough to read most of a topic into memory, were a program to do that.
 const STALL: Duration = Duration::from_secs(3);
@@ -66,7 +66,8 @@ fn run(job: &Job) -> Result<Sample> {
         Output::Count | Output::CountAndOwnTimes => std::io::read_to_string(pipe)?,
     };
     let status = program.wait()?;
-    let wall_seconds = start.elapsed().as_secs_f64();
+    let is_brief = job.question == Question::Newest100 && job.output == Output::Lines;
+    let wall_seconds = if is_brief { alone(job)? } else { start.elapsed().as_secs_f64() };
 
     let mut message = String::new();
     errors.rewind()?;
@@ -87,6 +88,17 @@ fn run(job: &Job) -> Result<Sample> {
         cpu_seconds,
         megabytes: kibibytes * 1024.0 / 1e6,
     })
+}
+
+/// The seconds of a run without GNU time and `wc`, whose starts would be a good part of a brief one.
+fn alone(job: &Job) -> Result<f64> {
+    let mut command = Command::new(&job.words[0]);
+    command.args(&job.words[1..]);
+    let start = Instant::now();
+    let output = command.output()?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(output.status.success(), "{}", output.status);
+    Ok(seconds)
 }
 
 fn numbers(text: &str) -> Result<Vec<f64>> {

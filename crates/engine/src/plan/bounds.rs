@@ -30,7 +30,7 @@ pub(super) async fn look_up(scope: &Scope, marks: &mut [Mark], start: &Start) ->
     lookups.extend(times.into_iter().flatten().map(Lookup::Time));
 
     let mut partitions: Vec<_> = marks.iter().map(|mark| mark.partition.clone()).collect();
-    let answers = client.offsets(&mut partitions, &lookups, client.settings().start_patience).await;
+    let answers = client.offsets(&mut partitions, &lookups).await;
     let mut problems = Vec::new();
     for ((mark, partition), answer) in marks.iter_mut().zip(partitions).zip(answers) {
         mark.partition = partition;

@@ -88,7 +88,7 @@ async fn find(
                     problems.extend(end.and_then(|end| cut(&mut mark, end)));
                     found.push(Mark { partition, ..mark });
                 }
-                Err(error) => match retry.after(&error, client.settings().start_patience) {
+                Err(error) => match retry.after(&error, client.start_patience(&partition)) {
                     Some(at) => {
                         again = Some(at);
                         marks.push(mark);

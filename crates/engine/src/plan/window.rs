@@ -106,8 +106,6 @@ fn millis(time: &Zoned) -> i64 {
 async fn first_timestamp(scope: &Scope) -> Result<Option<i64>, Error> {
     let client = &scope.cluster.client;
     let mut partitions = select::select(scope, true).await?.partitions;
-    let firsts = client
-        .offsets(&mut partitions, &[Lookup::FirstTimestamp], client.settings().start_patience)
-        .await;
+    let firsts = client.offsets(&mut partitions, &[Lookup::FirstTimestamp]).await;
     Ok(firsts.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().min())
 }

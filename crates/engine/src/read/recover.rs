@@ -61,7 +61,8 @@ pub(super) async fn inquire(client: Client, troubled: Vec<(usize, Partition)>) -
     {
         partition.leader = None;
     }
-    let logs = client.offsets(&mut partitions, &[Lookup::Start, Lookup::End], Duration::ZERO).await;
+    let logs =
+        client.offsets_once(&Vec::from_iter(&partitions), &[Lookup::Start, Lookup::End]).await;
 
     let mut reports = Vec::new();
     let mut elected = Vec::new();

@@ -2,9 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::num::NonZero;
-use std::sync::LazyLock;
-use std::time::Duration;
 
 use ksift_kafka::{Ask, Error, Isolation};
 use tokio::time::Instant;
@@ -19,35 +16,25 @@ use crate::plan::Phase;
 const FETCH_BYTES: usize = 2 << 20;
 /// All fetches under way ask for no more than this together.
 const MAX_BYTES_IN_FLIGHT: usize = 48 << 20;
-const MAX_LANES: usize = 20;
-/// Brokers that take this long to answer at best need more fetches under way than there are cores.
-const DISTANT: Duration = Duration::from_millis(4);
 /// The rows that one fetch may keep.
 const MAX_PIECE_BYTES: usize = 2 << 20;
 /// How many spans a partition may read ahead of the merge.
 const MAX_DEPTH: usize = 64;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// The fetches under way.
 #[derive(Default)]
 pub(super) struct Lanes {
     routes: Vec<Route>,
     bytes: usize,
-    is_distant: bool,
+    /// How many there may be.
+    count: usize,
     /// Turns with each round of a live tail, so that no partition is always last in the request.
     rotation: usize,
 }
 
 impl Lanes {
-    /// While one fetch for each core is being sifted, another is on its way.
-    fn count(&self) -> usize {
-        if self.is_distant { MAX_LANES } else { (2 * *CORES).clamp(4, MAX_LANES) }
-    }
-
     fn have_room(&self) -> bool {
-        self.routes.len() < self.count() && self.bytes < MAX_BYTES_IN_FLIGHT
+        self.routes.len() < self.count && self.bytes < MAX_BYTES_IN_FLIGHT
     }
 
     pub fn finish(&mut self, report: &job::Report) {
@@ -77,8 +64,7 @@ impl Reader {
     /// Starts as much work as the bounds allow. No more than `rows_wanted` steps will be taken.
     pub fn schedule(&mut self, rows_wanted: u64) {
         self.start_recovery();
-        let round_trip = self.mode.scope.cluster.client.round_trip();
-        self.lanes.is_distant = round_trip.is_some_and(|time| time > DISTANT);
+        self.lanes.count = self.mode.scope.cluster.client.fetches_at_once();
         if self.mode.live {
             self.schedule_live(rows_wanted);
         } else if self.lanes.have_room() {
@@ -146,7 +132,7 @@ impl Reader {
             .collect();
         let only_fetching =
             outlooks.iter().filter(|outlook| outlook.fetching && outlook.unread.is_none()).count();
-        round.side_by_side = queue.len() + only_fetching < self.lanes.count();
+        round.side_by_side = queue.len() + only_fetching < self.lanes.count;
 
         while self.lanes.have_room()
             && let Some(job) = self.next_job(&mut queue, &mut round)

@@ -17,11 +17,11 @@ const FAR_KCAT_TUNING: &str = "-X fetch.message.max.bytes=8388608";
 /// There are none on a broker given with `--bootstrap`, which has no secured listeners.
 pub fn rows(lab: &Lab) -> Result<Vec<Row>> {
     let Some([near, far]) = lab.secured() else { return Ok(Vec::new()) };
-    let twice = |name: &str, lab, shape, peers| {
+    let twice = |name: &str, lab: &Lab, shape, peers| {
         Row::new(format!("TLS, {name}"), text_search(lab, shape)).target(Target::Faster {
             times: 2.0,
             peers,
-            floor: None,
+            floor: Some(lab.floor(&lab.topic(shape))),
         })
     };
     Ok(vec![

@@ -1,18 +1,18 @@
 //! The benchmark's floor: fetches a whole topic, checks and decompresses its batches, and prints
 //! how many records they hold. It looks at no record, keeps no order and survives no fault.
 //!
-//! Usage: `floor BOOTSTRAP TOPIC`
+//! Usage: `floor BOOTSTRAP TOPIC [PROPERTIES]`
 
-use std::error::Error;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use anyhow::{Context, Result, bail};
+use ksift_config::{Profile, Properties};
 use ksift_kafka::batch::{Batches, Unpacker};
-use ksift_kafka::{Ask, Client, Isolation, Lookup, Partition, Settings};
+use ksift_kafka::{Ask, Client, Isolation, Lookup, Partition};
 use tokio::task::JoinSet;
 
-type Failure = Box<dyn Error + Send + Sync>;
 type Stripe = (Partition, Range<i64>);
 
 const FETCH_BYTES: usize = 2 << 20;
@@ -20,15 +20,19 @@ const FETCH_BYTES: usize = 2 << 20;
 const STRIPES: i64 = 48;
 
 #[tokio::main]
-async fn main() -> Result<(), Failure> {
+async fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [bootstrap, topic] = &arguments[..] else {
-        return Err("usage: floor BOOTSTRAP TOPIC".into());
+    let [bootstrap, topic, properties @ ..] = &arguments[..] else {
+        bail!("usage: floor BOOTSTRAP TOPIC [PROPERTIES]");
     };
-    let client = Client::new(Settings::new(bootstrap)?);
+    let mut profile = Profile::default();
+    if let [file] = properties {
+        profile.properties = Properties::read(file.as_ref())?;
+    }
+    profile.properties.set("bootstrap.servers", bootstrap);
+    let client = profile.set_up()?.into_cluster().client().clone();
     let mut partitions = client.topics(&[topic]).await?.remove(0)?.partitions;
-    let bounds =
-        client.offsets(&mut partitions, &[Lookup::Start, Lookup::End], Duration::ZERO).await;
+    let bounds = client.offsets(&mut partitions, &[Lookup::Start, Lookup::End]).await;
 
     let cuts = (STRIPES / partitions.len() as i64).max(1);
     let mut stripes = Vec::new();
@@ -38,19 +42,19 @@ async fn main() -> Result<(), Failure> {
         stripes.extend((0..cuts).map(|place| (partition.clone(), cut(place)..cut(place + 1))));
     }
     let stripes = Arc::new(Mutex::new(stripes));
-    let lanes = 2 * std::thread::available_parallelism()?.get();
+    let lanes = client.fetches_at_once();
     let lanes: JoinSet<_> = (0..lanes).map(|_| lane(client.clone(), stripes.clone())).collect();
-    println!("{}", lanes.join_all().await.into_iter().sum::<Result<u64, _>>()?);
+    println!("{}", lanes.join_all().await.into_iter().sum::<Result<u64>>()?);
     Ok(())
 }
 
 /// A stripe owns the batches that end in it.
-async fn lane(client: Client, stripes: Arc<Mutex<Vec<Stripe>>>) -> Result<u64, Failure> {
+async fn lane(client: Client, stripes: Arc<Mutex<Vec<Stripe>>>) -> Result<u64> {
     let mut unpacker = Unpacker::default();
     let mut records = 0;
     let next_stripe = || stripes.lock().expect("not poisoned").pop();
     'stripes: while let Some((partition, mut offsets)) = next_stripe() {
-        let leader = partition.leader.ok_or("a partition has no leader")?;
+        let leader = partition.leader.context("a partition has no leader")?;
         while !offsets.is_empty() {
             let asks = [Ask {
                 partition: partition.clone(),

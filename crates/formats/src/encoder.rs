@@ -6,8 +6,8 @@ use crate::fault::Fault;
 use crate::plugin::Plugin;
 use crate::schema::{Definition, Schema, Validator};
 use crate::{
-    Arena, EncodeError, Format, Part, RegistryError, SchemaKind, SetupError, Sources, Value, edn,
-    frame, parse_json, schemaless,
+    Arena, DecodeError, EncodeError, Fields, Format, Part, RegistryError, SchemaId, SchemaKind,
+    SetupError, Sources, Value, edn, frame, json, parse_json, schemaless,
 };
 
 /// What is to be written, and where.
@@ -21,6 +21,8 @@ pub struct Target {
     pub subject: Option<String>,
     /// The default is the latest.
     pub version: Option<u32>,
+    /// A schema of the registry, in place of a subject's. It counts only if no subject is given.
+    pub schema_id: Option<SchemaId>,
     /// A Protobuf type, in full or by its last parts. The default is the first in the schema.
     pub message_type: Option<String>,
 }
@@ -43,7 +45,7 @@ enum Method {
 struct BySchema {
     schema: Arc<Schema>,
     /// `None` for a local schema, whose payloads have no frame.
-    id: Option<u32>,
+    id: Option<SchemaId>,
     prefix: Vec<u8>,
     message: usize,
     validator: Option<Validator>,
@@ -52,7 +54,7 @@ struct BySchema {
 impl Encoder {
     /// Finds the schema, if the target needs one. It may wait for the registry.
     pub fn new(target: &Target, sources: &Sources) -> Result<Self, SetupError> {
-        let Target { format, topic, part, subject, version, message_type } = target;
+        let Target { format, topic, part, subject, version, schema_id, message_type } = target;
         let simple = |format: &Format, method| Ok(Self { format: format.clone(), method });
         if let Some(plugin) = sources.plugin(format)? {
             return simple(
@@ -66,18 +68,19 @@ impl Encoder {
         if *format != Format::Auto && format.schema_kind().is_none() {
             return simple(format, Method::Schemaless);
         }
+        let message_type = message_type.as_deref();
+        if let (Some(id), Some(registry), None) = (schema_id, sources.registry(), subject) {
+            let schema = registry.schema(*id, &part.subject(topic))?;
+            return Self::by_registered(format, schema, *id, message_type);
+        }
         if let (Some(local), None) = (sources.local(*part), subject) {
-            return Self::by_schema(
-                format,
-                local.schema.clone(),
-                None,
-                message_type.as_deref(),
-                local.message,
-            );
+            let schema = local.schema.clone();
+            return Self::by_schema(format, schema, *schema_id, message_type, local.message);
         }
         let is_optional = *format == Format::Auto
             && subject.is_none()
             && version.is_none()
+            && schema_id.is_none()
             && message_type.is_none();
         let registry =
             sources.registry().filter(|_| !(is_optional && matches!(part, Part::Header(_))));
@@ -92,7 +95,7 @@ impl Encoder {
             })),
             Some(found) => {
                 let (id, schema) = found?;
-                Self::by_registered(format, schema, id, message_type.as_deref())
+                Self::by_registered(format, schema.into(), SchemaId::Id(id), message_type)
             }
         }
     }
@@ -105,26 +108,26 @@ impl Encoder {
         message_type: Option<&str>,
     ) -> Result<Self, SetupError> {
         let schema = Schema::parse(kind, text, Vec::new()).map_err(unusable)?;
-        Self::by_registered(&Format::Auto, schema, id, message_type)
+        Self::by_registered(&Format::Auto, schema.into(), SchemaId::Id(id), message_type)
     }
 
     fn by_registered(
         chosen: &Format,
-        schema: Schema,
-        id: u32,
+        schema: Arc<Schema>,
+        id: SchemaId,
         message_type: Option<&str>,
     ) -> Result<Self, SetupError> {
         let first = match &schema.definition {
             Definition::Protobuf(protobuf) => protobuf.message_named(None).map_err(unusable)?,
             _ => 0,
         };
-        Self::by_schema(chosen, Arc::new(schema), Some(id), message_type, first)
+        Self::by_schema(chosen, schema, Some(id), message_type, first)
     }
 
     fn by_schema(
         chosen: &Format,
         schema: Arc<Schema>,
-        id: Option<u32>,
+        id: Option<SchemaId>,
         message_type: Option<&str>,
         mut message: usize,
     ) -> Result<Self, SetupError> {
@@ -157,7 +160,39 @@ impl Encoder {
     /// The id in the payloads' prefix, if they have one.
     pub fn schema_id(&self) -> Option<u32> {
         match &self.method {
-            Method::Schema(by) => by.id,
+            Method::Schema(by) if let Some(SchemaId::Id(id)) = by.id => Some(id),
+            _ => None,
+        }
+    }
+
+    /// What every payload starts with: the schema's id or GUID, and Protobuf's message indexes.
+    /// A record that names its schema in a header carries these bytes there instead.
+    pub fn prefix(&self) -> &[u8] {
+        match &self.method {
+            Method::Schema(by) => &by.prefix,
+            _ => &[],
+        }
+    }
+
+    /// JSON to start typing from, if there is a schema. It fits the schema, except where a JSON
+    /// Schema asks for what cannot be guessed, such as a match of a pattern.
+    pub fn example(&self) -> Option<String> {
+        let Method::Schema(by) = &self.method else { return None };
+        let arena = Arena::new();
+        let example = match &by.schema.definition {
+            Definition::Avro(avro) => avro.example(self.format.notation(), &arena),
+            Definition::Protobuf(protobuf) => protobuf.example(by.message, &arena),
+            Definition::Json(json) => json.example(&arena),
+        };
+        example.map(|example| example.to_string())
+    }
+
+    /// The Protobuf type that is written.
+    pub fn message_type(&self) -> Option<&str> {
+        match &self.method {
+            Method::Schema(by) if let Definition::Protobuf(protobuf) = &by.schema.definition => {
+                Some(protobuf.full_name(by.message))
+            }
             _ => None,
         }
     }
@@ -193,7 +228,10 @@ impl Encoder {
             | (Format::Int16 | Format::Int32 | Format::Int64 | Format::Float | Format::Double, _) => {
                 self.write(Value::Text(json.trim()))
             }
-            (Format::Json, _) => parsed().map(|_| json.into()),
+            (Format::Json, _) => match json::document(json.as_bytes(), Fields::NONE, &arena) {
+                Ok(_) => Ok(json.into()),
+                Err(syntax) => Err(Fault::new(DecodeError::from(syntax))),
+            },
             (Format::JsonSchema, Method::Schema(by)) => parsed().and_then(|_| by.write_json(json)),
             (Format::Edn, _) if parsed().is_err() => edn::read(json, &arena).map(|_| json.into()),
             _ if json.trim_start().starts_with(['{', '[', '"']) => self.write(parsed()?),

@@ -136,13 +136,16 @@ pub fn names_schema(name: &[u8]) -> bool {
     name.len() >= "__key_schema_id".len() && schema_header(name).is_some()
 }
 
-/// Confluent's prefix for `id`.
-pub(crate) fn prefix(id: u32) -> Vec<u8> {
-    [&[0][..], &id.to_be_bytes()].concat()
+/// Confluent's prefix for `id`, which is also how a header's value starts.
+pub(crate) fn prefix(id: SchemaId) -> Vec<u8> {
+    match id {
+        SchemaId::Id(id) => [&[0][..], &id.to_be_bytes()].concat(),
+        SchemaId::Guid(guid) => [&[1][..], guid.as_bytes()].concat(),
+    }
 }
 
 /// The id or GUID in a header, and the message indexes after it.
-fn confluent_header(value: &[u8]) -> Option<(SchemaId, &[u8])> {
+pub(crate) fn confluent_header(value: &[u8]) -> Option<(SchemaId, &[u8])> {
     match value.split_first()? {
         (0, rest) => {
             rest.split_first_chunk().map(|(id, r)| (SchemaId::Id(u32::from_be_bytes(*id)), r))

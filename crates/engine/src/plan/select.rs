@@ -91,9 +91,7 @@ fn partition_of_key(scope: &Scope, topic: &Topic) -> Result<Option<i32>, Error> 
         format: scope.query.formats.key.clone(),
         topic: topic.name.to_string(),
         part: Part::Key,
-        subject: None,
-        version: None,
-        message_type: None,
+        ..Target::default()
     };
     let bytes = Encoder::new(&target, &scope.cluster.sources)?.encode(key)?;
     Ok(Some(partitioner.partition(&bytes, topic.partitions.len())))

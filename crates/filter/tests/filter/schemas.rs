@@ -175,9 +175,7 @@ fn fast_paths_change_no_answer_in_any_format_without_a_schema() {
             format: format.clone(),
             topic: TOPIC.into(),
             part: Part::Value,
-            subject: None,
-            version: None,
-            message_type: None,
+            ..Target::default()
         };
         let encoder = Encoder::new(&target, &sources).unwrap();
         let words = several(rng, 6..7, |rng| word(rng, 0..7));

@@ -4,6 +4,7 @@
 //! wanted. The schema parser is ksift's own because registries hold schemas that stricter libraries
 //! refuse, such as those with a default that does not fit its field.
 
+mod example;
 mod parse;
 mod read;
 mod words;

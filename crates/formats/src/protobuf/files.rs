@@ -53,18 +53,18 @@ impl Protobuf {
         let mut files = Files::default();
         let imports = imports.iter().map(|(name, text)| (name.as_str(), text.as_str()));
         for (name, text) in imports.chain([(ROOT_NAME, text)]) {
-            // Some clients register a file's descriptor, in base64, in place of its text.
-            let descriptor = BASE64_STANDARD.decode(text).ok();
-            let file = match descriptor.and_then(|d| FileDescriptorProto::decode(&*d).ok()) {
-                Some(descriptor) => File::from_file_descriptor_proto(FileDescriptorProto {
-                    name: Some(name.to_owned()),
-                    ..descriptor
-                }),
-                None => parse_file(name, text).map_err(explain)?,
-            };
-            files.given.insert(name.to_owned(), file);
+            files.given.insert(name.to_owned(), registered_file(name, text).map_err(explain)?);
         }
         compile(files, &[ROOT_NAME.to_owned()])
+    }
+
+    /// Whether two files of a registry differ only in layout and comments.
+    pub fn is_same_file(one: &str, other: &str) -> bool {
+        let described = |text| {
+            let descriptor = registered_file(ROOT_NAME, text).ok()?.file_descriptor_proto().clone();
+            Some(FileDescriptorProto { source_code_info: None, ..descriptor })
+        };
+        described(one).is_some_and(|one| Some(one) == described(other))
     }
 
     /// Local `.proto` files or descriptor sets, each with its contents. Imports are looked for in
@@ -112,6 +112,18 @@ fn compile(files: Files, roots: &[String]) -> Result<Protobuf, Fault> {
     }
     let root = roots.first().and_then(|name| compiler.descriptor_pool().get_file_by_name(name));
     Ok(Protobuf::from_descriptor(&root.ok_or_else(|| Fault::new("it describes no file"))?))
+}
+
+/// Some clients register a file's descriptor, in base64, in place of its text.
+fn registered_file(name: &str, text: &str) -> Result<File, Error> {
+    let descriptor = BASE64_STANDARD.decode(text).ok();
+    match descriptor.and_then(|d| FileDescriptorProto::decode(&*d).ok()) {
+        Some(descriptor) => Ok(File::from_file_descriptor_proto(FileDescriptorProto {
+            name: Some(name.to_owned()),
+            ..descriptor
+        })),
+        None => parse_file(name, text),
+    }
 }
 
 /// The parser recurses with no limit of its own. Brackets in comments and strings count too, which

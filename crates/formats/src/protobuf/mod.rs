@@ -5,6 +5,7 @@
 //! both keep 64-bit integers as numbers and an `Any` of unknown type as its bytes.
 
 mod built_in;
+mod example;
 mod files;
 pub(crate) mod raw;
 mod read;
@@ -139,6 +140,10 @@ impl Protobuf {
     /// The full names of the types that a record can be written as.
     pub fn message_types(&self) -> Vec<String> {
         self.declared().iter().map(|(m, _)| self.messages[*m].full_name.to_string()).collect()
+    }
+
+    pub fn full_name(&self, message: usize) -> &str {
+        &self.messages[message].full_name
     }
 
     /// The message types of the schema's own file, each with its indexes.

@@ -14,10 +14,11 @@ const MAX_REFERENCES: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Registered {
-    schema: String,
-    id: Option<u32>,
-    subject: Option<String>,
+pub(super) struct Registered {
+    pub schema: String,
+    pub id: Option<u32>,
+    pub guid: Option<String>,
+    pub subject: Option<String>,
     schema_type: Option<SchemaKind>,
     references: Option<Vec<Reference>>,
 }
@@ -93,7 +94,11 @@ impl Http {
         }
     }
 
-    fn with_references(&self, root: Registered, what: &str) -> Result<SchemaText, RegistryError> {
+    pub fn with_references(
+        &self,
+        root: Registered,
+        what: &str,
+    ) -> Result<SchemaText, RegistryError> {
         let unusable = |reason: String| RegistryError::Unusable { what: what.to_owned(), reason };
         let mut pending = std::collections::VecDeque::from([(root.subject, root.references)]);
         let (mut seen, mut texts) = (HashSet::new(), Vec::new());
@@ -135,7 +140,7 @@ fn in_context_of(parent: &str, subject: String) -> String {
     }
 }
 
-fn escaped(subject: &str) -> PercentEncode<'_> {
+pub(super) fn escaped(subject: &str) -> PercentEncode<'_> {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     utf8_percent_encode(subject, RESERVED)
 }

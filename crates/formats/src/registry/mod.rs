@@ -1,6 +1,7 @@
 //! The Schema Registry client. It blocks, caches, and never registers a schema.
 
 mod api;
+mod find;
 mod http;
 mod settings;
 mod tls;
@@ -11,6 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 pub use api::SchemaText;
+pub use find::Version;
 pub use settings::{HeaderSource, RegistrySettings};
 pub use tls::http_agent;
 

@@ -1,5 +1,6 @@
 //! A compiled schema of any kind.
 
+mod json_example;
 mod json_schema;
 mod local;
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use prost_reflect::prost::Message;
 use prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
 use protox::file::{File, FileResolver, GoogleFileResolver};
 use protox::{Compiler, Error};
 
+use super::source::descriptor_in;
 use super::{Protobuf, built_in};
 use crate::fault::Fault;
 use crate::schema::text_of;
@@ -116,8 +116,7 @@ fn compile(files: Files, roots: &[String]) -> Result<Protobuf, Fault> {
 
 /// Some clients register a file's descriptor, in base64, in place of its text.
 fn registered_file(name: &str, text: &str) -> Result<File, Error> {
-    let descriptor = BASE64_STANDARD.decode(text).ok();
-    match descriptor.and_then(|d| FileDescriptorProto::decode(&*d).ok()) {
+    match descriptor_in(text) {
         Some(descriptor) => Ok(File::from_file_descriptor_proto(FileDescriptorProto {
             name: Some(name.to_owned()),
             ..descriptor

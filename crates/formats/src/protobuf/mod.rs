@@ -11,6 +11,7 @@ pub(crate) mod raw;
 mod read;
 mod read_known;
 mod scan;
+pub(crate) mod source;
 mod tables;
 mod wire;
 mod words;

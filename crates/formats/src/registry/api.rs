@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_e
 use serde::Deserialize;
 
 use super::http::Http;
+use crate::protobuf::source::readable;
 use crate::schema::Schema;
 use crate::{RegistryError, SchemaId, SchemaKind};
 
@@ -45,6 +46,15 @@ pub struct SchemaText {
 }
 
 impl SchemaText {
+    /// For people: a Protobuf file that was registered as a descriptor becomes `.proto` text.
+    pub fn readable(self) -> Self {
+        if self.kind != SchemaKind::Protobuf {
+            return self;
+        }
+        let references = self.references.into_iter().map(|(name, text)| (name, readable(text)));
+        Self { kind: self.kind, text: readable(self.text), references: references.collect() }
+    }
+
     fn compile(self, what: String) -> Result<Schema, RegistryError> {
         Schema::parse(self.kind, &self.text, self.references)
             .map_err(|fault| RegistryError::Unusable { what, reason: fault.to_string() })

@@ -87,8 +87,8 @@ pub async fn schema(
     let fetch = move || {
         let registry = (cluster.sources().registry())
             .ok_or_else(|| ApiError::new(Code::NotFound, "the cluster has no Schema Registry"))?;
-        let found =
-            registry.schema_text(id, &Part::from(part.unwrap_or_default()).subject(&topic))?;
+        let subject = Part::from(part.unwrap_or_default()).subject(&topic);
+        let found = registry.schema_text(id, &subject)?.readable();
         let references =
             found.references.into_iter().map(|(name, text)| SchemaReference { name, text });
         Ok(Json(SchemaText {

@@ -12,31 +12,31 @@ use crate::web::Web;
 #[derive(clap::Args)]
 pub struct Options {
     /// Run only the web UI's linters and tests
-    #[arg(long, conflicts_with = "cargo_test")]
+    #[arg(long)]
     web: bool,
-    /// Run only `cargo test` with these arguments, and no linters
+    /// Run only `cargo test` with these arguments, and no linters; with --web, Playwright's
     #[arg(last = true)]
-    cargo_test: Vec<String>,
+    arguments: Vec<String>,
 }
 
 impl Options {
     pub fn run(self) -> Result<()> {
         system::require(&[JDK, MAVEN, PYTHON, GO, KCAT, OPENSSL])?;
-        if !self.cargo_test.is_empty() {
-            return test(&self.cargo_test.iter().map(String::as_str).collect::<Vec<_>>());
+        if !self.web && !self.arguments.is_empty() {
+            return test(&self.arguments.iter().map(String::as_str).collect::<Vec<_>>());
         }
         let web = Web::install()?;
         web.check()?;
         if self.web {
             show(&mut cargo(&["build", "--locked", "-p", "ksift"]))?;
-            return test_in_browser(&web);
+            return test_in_browser(&web, &self.arguments);
         }
         system::require(&KERBEROS)?;
         lint_rust()?;
         lint_python()?;
         lint_benchmark_peers()?;
         test(&["--workspace", "--all-features", "--locked", "--no-fail-fast"])?;
-        test_in_browser(&web)
+        test_in_browser(&web, &[])
     }
 }
 
@@ -68,9 +68,8 @@ fn lint_benchmark_peers() -> Result<()> {
 }
 
 /// Tests the `ksift` that was last built beside this program.
-fn test_in_browser(web: &Web) -> Result<()> {
-    let kafka = Cluster::builder().start()?;
-    web.test(&std::env::current_exe()?.with_file_name("ksift"), &kafka.bootstrap())
+fn test_in_browser(web: &Web, arguments: &[String]) -> Result<()> {
+    web.test(&std::env::current_exe()?.with_file_name("ksift"), arguments)
 }
 
 fn test(arguments: &[&str]) -> Result<()> {

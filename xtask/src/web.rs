@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use ksift_testkit::{BOOTSTRAP_VARIABLE, tools};
+use ksift_testkit::{BOOTSTRAP_VARIABLE, Certificates, Cluster, Sasl, tools};
 
 use crate::system::{self, CHROMIUM, NPM, show};
 
 /// The benchmark's name among the rows of `cargo xtask bench`.
 pub const BENCH_ROW: &str = "browser";
+const AUTHORIZER: &str = "org.apache.kafka.metadata.authorizer.StandardAuthorizer";
 
 /// The UI's folder, with its packages installed.
 pub struct Web(());
@@ -27,9 +28,24 @@ impl Web {
         show(&mut npm(&["test"]))
     }
 
-    /// Drives the UI of the binary `ksift` in Chromium.
-    pub fn test(&self, ksift: &Path, bootstrap: &str) -> Result<()> {
-        show(&mut in_browser("e2e", ksift, bootstrap)?)
+    /// Drives the UI of the binary `ksift` in Chromium. `arguments` are Playwright's.
+    pub fn test(&self, ksift: &Path, arguments: &[String]) -> Result<()> {
+        let certificates = Certificates::get()?;
+        let kafka = Cluster::builder()
+            .setting("authorizer.class.name", AUTHORIZER)
+            .setting("super.users", "User:ANONYMOUS")
+            .listener("SECURE", "SASL_SSL")
+            .certificate("SECURE", &certificates.path("broker.both.pem"))
+            .logins("SECURE", &[Sasl::Scram512])
+            .scram_user("reader", "pass-s3cret")
+            .start()?;
+        show(
+            in_browser("e2e", ksift, &kafka.bootstrap())?
+                .env("KSIFT_TEST_SECURE", kafka.listener("SECURE"))
+                .env("KSIFT_TEST_CA", certificates.path("ca.pem"))
+                .arg("--")
+                .args(arguments),
+        )
     }
 
     /// Prints a table of figures and targets.

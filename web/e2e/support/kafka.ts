@@ -59,6 +59,10 @@ export class Kafka {
     return this.ask("commit", group, topic, offset);
   }
 
+  allow(user: string, operation: "READ" | "DESCRIBE", topic: string) {
+    return this.ask("allow", user, operation, topic);
+  }
+
   grow(topic: string, partitions: number) {
     return this.ask("grow", topic, partitions);
   }

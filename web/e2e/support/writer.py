@@ -18,7 +18,16 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
+from confluent_kafka.admin import (
+    AclBinding,
+    AclOperation,
+    AclPermissionType,
+    AdminClient,
+    NewPartitions,
+    NewTopic,
+    ResourcePatternType,
+    ResourceType,
+)
 
 TIMEOUT = 60
 
@@ -39,6 +48,8 @@ class Writer:
             {
                 **self.common,
                 "enable.idempotence": True,
+                # It would bring a deleted topic back.
+                "allow.auto.create.topics": False,
                 "message.max.bytes": 64_000_000,
                 "topic.metadata.refresh.interval.ms": 500,
             }
@@ -69,6 +80,18 @@ class Writer:
     def delete(self, topics: list[str]) -> None:
         for deletion in self.admin.delete_topics(topics).values():
             deletion.result()
+
+    def allow(self, user: str, operation: str, topic: str) -> None:
+        right = AclBinding(
+            ResourceType.TOPIC,
+            topic,
+            ResourcePatternType.LITERAL,
+            f"User:{user}",
+            "*",
+            AclOperation[operation],
+            AclPermissionType.ALLOW,
+        )
+        self.admin.create_acls([right])[right].result()
 
     def produce(self, topic: str, records: list[dict[str, Any]]) -> None:
         self.send(self.producer, topic, records)

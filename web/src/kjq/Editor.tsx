@@ -75,7 +75,7 @@ export function Editor(props: EditorProps) {
         closeBrackets(),
         EditorState.languageData.of(() => [{ closeBrackets: { brackets: ["(", "[", '"'] } }]),
         history(),
-        placeholder(example),
+        placeholder(`For example ${example}`),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, "aria-multiline": "false" }),
         EditorView.updateListener.of(({ docChanged, state }) => {

@@ -63,7 +63,7 @@ export const theme = EditorView.theme({
     caretColor: "var(--text) !important",
   },
   ".cm-line": { padding: "0 10px" },
-  ".cm-placeholder": { color: "var(--muted)" },
+  ".cm-placeholder": { color: "var(--muted)", font: "13px / 20px var(--sans)" },
   ".syntax-name": { color: "var(--syntax-name)" },
   ".syntax-text": { color: "var(--syntax-text)" },
   ".syntax-number": { color: "var(--syntax-number)" },

@@ -34,6 +34,21 @@ test("the copied command finds the same records", async ({ ui, orders }) => {
   expect(lines.map((line) => JSON.parse(line).key)).toEqual(CANCELLED);
 });
 
+test("a duplicated tab runs the same search, and leaves the first as it is", async ({
+  ui,
+  page,
+  orders,
+}) => {
+  await ui.search(orders, { text: "CANCELLED" });
+  await ui.button("Duplicate").click();
+  await expect(ui.column("key")).toHaveText(CANCELLED);
+  await ui.field("Text to find").fill("ORD-59");
+  await ui.button("Search").click();
+  await expect(ui.column("key")).toHaveText(keys(59));
+  await page.keyboard.press("[");
+  await expect(ui.column("key")).toHaveText(CANCELLED);
+});
+
 test("each tab keeps its own search and selection, and a reload keeps the tabs", async ({
   ui,
   page,

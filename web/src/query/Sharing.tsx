@@ -1,9 +1,9 @@
-import { Bookmark, Link2, SquareTerminal } from "lucide-react";
+import { Bookmark, CopyPlus, Link2, SquareTerminal } from "lucide-react";
 import { useState } from "react";
 import { commandOf } from "../api/routes";
 import { Tail } from "../run/Tail";
 import { shownZone, type Tab, useTab, useTabState } from "../tabs/Tab";
-import { addressOf } from "../tabs/workspace";
+import { addressOf, duplicateTab } from "../tabs/workspace";
 import { Button, ToolButton, ToolName } from "../ui/Button";
 import { TextField } from "../ui/fields";
 import { Dropdown, Trigger } from "../ui/overlays";
@@ -32,6 +32,7 @@ export function Sharing() {
   if (!useTabState((state) => hasSource(state.form))) return null;
   return (
     <>
+      <ToolButton label="Duplicate" icon={CopyPlus} onClick={() => duplicateTab(tab)} />
       <Dropdown
         label="Save search"
         width={300}

@@ -3,7 +3,7 @@ import { closeFind, openFind } from "../results/FindBar";
 import { Search } from "../run/Search";
 import { Tail } from "../run/Tail";
 import type { Tab } from "../tabs/Tab";
-import { closeTabs, openBlankTab, stepTab } from "../tabs/workspace";
+import { closeTabs, duplicateTab, openBlankTab, stepTab } from "../tabs/workspace";
 import { focusOn, type Landmark } from "./focus";
 import { useLayout } from "./layout";
 
@@ -82,6 +82,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
   ],
   Tabs: [
     { key: "n", does: "New tab", act: (tab) => openBlankTab(tab.state.cluster) },
+    { key: "d", does: "Duplicate the tab", act: duplicateTab },
     {
       key: "x",
       does: "Close the tab",

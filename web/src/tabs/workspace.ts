@@ -57,6 +57,11 @@ export function openBlankTab(cluster: string) {
   openTab({ cluster, form: BLANK });
 }
 
+/** Runs a tab's search in another, so that the first can stay as it is. */
+export function duplicateTab({ state: { cluster, form } }: Tab) {
+  openTab({ cluster, form });
+}
+
 /** Shows a search in the tab in view, unless that would end a live stream. */
 export function showLink(link: Link) {
   const { active } = useWorkspace.getState();

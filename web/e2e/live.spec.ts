@@ -112,7 +112,26 @@ test("eight streams go on in the background, block nothing, and end with their t
   await expect(page).toHaveTitle("ksift");
 });
 
-test("a deleted topic is named; an error stops the stream, gives the reason and keeps the rows", async ({
+test("a deleted topic is named, and the stream stops once it has no other", async ({
+  ui,
+  page,
+  kafka,
+}) => {
+  const [first, last] = [await kafka.topic("first", [], 2), await kafka.topic("last")];
+  await ui.tail(`${first},${last}`);
+  await kafka.delete(first);
+  await expect(ui.text(`Topic ${first} was deleted.`)).toBeVisible();
+  await kafka.produce(last, values(0, 1));
+  await expect(ui.column("value")).toHaveText(["v0"]);
+  await kafka.delete(last);
+  await expect(page.getByRole("alert")).toContainText(
+    `The stream stopped. Topics ${first}, ${last} were deleted`,
+  );
+  await expect(ui.button("Live")).toBeVisible();
+  await expect(ui.column("value")).toHaveText(["v0"]);
+});
+
+test("an error stops the stream, gives the reason and keeps the rows", async ({
   ui,
   page,
   kafka,
@@ -124,9 +143,6 @@ test("a deleted topic is named; an error stops the stream, gives the reason and 
   await ui.awaitLive();
   await kafka.produce(topic, values(0, 2));
   await expect(ui.rows).toHaveCount(2);
-  await kafka.delete(topic);
-  await expect(page.getByRole("alert")).toContainText(topic);
-
   await ksift.stop();
   await expect(ui.text("The stream stopped. The ksift server does not answer")).toBeVisible();
   await expect(ui.button("Live")).toBeVisible();

@@ -1,4 +1,5 @@
 import { expect, keys, range, START, test } from "./support/fixtures";
+import { binary } from "./support/kafka";
 
 test("Next, Previous and Continue give each record once, in either direction", async ({
   ui,
@@ -164,6 +165,29 @@ test("dragging across the timeline narrows the range", async ({ ui, page, orders
   await timeline.dragTo(timeline, { sourcePosition: at(9.7), targetPosition: at(13.2) });
   await expect(ui.column("key")).toHaveText(keys(10, 11, 12, 13));
   await expect(ui.button(/^Range/)).toContainText("10:09:30");
+});
+
+test("the timeline shows how far a search has come, also past its last match", async ({
+  ui,
+  page,
+  kafka,
+}) => {
+  const records = range(0, 6).map((n) => ({ value: `v${n}`, timestamp: START + n * 60_000 }));
+  const topic = await kafka.topic("stepwise");
+  // A search tells the time by batches.
+  for (const record of records) await kafka.produce(topic, [record]);
+  await ui.search(topic, { text: "v0", scan_limit: 4 });
+  await expect(page.getByRole("img", { name: /^Timeline/ })).toHaveAccessibleName(
+    /from 2026-03-01 10:00:00.000 to 2026-03-01 10:03:00.000/,
+  );
+  await expect(ui.text("not loaded")).toBeVisible();
+});
+
+test("advice on formats is given beside the rows", async ({ ui, kafka }) => {
+  const topic = await kafka.topic("framed", [{ value: binary([0, 0, 0, 0, 7, 6], "I-1", [2, 1]) }]);
+  await ui.search(topic, { value_format: "string" });
+  await expect(ui.rows).toHaveCount(1);
+  await expect(ui.text("set the value format to auto")).toBeVisible();
 });
 
 test("display options apply, outlast a reload, and reset", async ({ ui, page, orders }) => {

@@ -60,6 +60,9 @@ pub struct Progress {
     pub bytes: u64,
     #[serde(rename = "elapsed_ms", serialize_with = "as_millis")]
     pub elapsed: Duration,
+    /// The time, in epoch milliseconds, that every unfinished partition has been read up to.
+    #[serde(skip)]
+    pub reached: Option<i64>,
     pub partitions: Vec<Coverage>,
 }
 
@@ -75,6 +78,13 @@ pub struct Problem {
     /// `None` if not even the partition's bounds could be had.
     pub offsets: Option<Range<i64>>,
     pub reason: String,
+}
+
+impl Problem {
+    /// Whether its topic was deleted, and none of that name has been created since.
+    pub fn is_deletion(&self) -> bool {
+        self.reason == ksift_kafka::Error::UnknownTopic(self.topic.to_string()).to_string()
+    }
 }
 
 impl fmt::Display for Problem {

@@ -85,7 +85,7 @@ impl Decoders {
             let origin = overlooked_frame(record, part, format)?.origin;
             Some(format!(
                 "{name}s in {} have {origin} but are being read as {format}; \
-                 leave out --{name}-format to decode them",
+                 set the {name} format to auto to decode them",
                 record.topic
             ))
         })

@@ -11,6 +11,7 @@ export type ClusterSettings = Schemas["ClusterSettings"];
 export type Coverage = Schemas["Coverage"];
 export type Part = Schemas["Part"];
 export type Places = Schemas["Places"];
+export type Problem = Schemas["Problem"];
 export type Progress = Schemas["Progress"];
 export type Query = Schemas["Query"];
 export type Row = Schemas["Row"];

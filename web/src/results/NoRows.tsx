@@ -9,6 +9,8 @@ import { Button } from "../ui/Button";
 import { Blank, Message } from "../ui/messages";
 import { retry } from "./Notices";
 
+const STOPPED = "The stream has stopped";
+
 /** In place of an empty table: what is going on or was covered, and what to try next. */
 export function NoRows({ run, state }: { run: Run; state: RunState }) {
   const tab = useTab();
@@ -27,11 +29,12 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
   }
   if (error) {
     const isOutage = error.code === "unavailable";
+    const title = isOutage ? "The records cannot be reached" : "This search cannot run";
     return (
       <Blank
         failed
         icon={isOutage ? Unplug : CircleAlert}
-        title={isOutage ? "The records cannot be reached" : "This search cannot run"}
+        title={state.topics.length > 0 && !(run instanceof Search) ? STOPPED : title}
         actions={
           error.code !== "bad_request" && <Button onClick={() => retry(tab, run)}>Retry</Button>
         }
@@ -58,11 +61,18 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
       </Blank>
     );
   }
+  if (state.summary?.stop === "failed" && progress.covered === 0) {
+    return (
+      <Blank failed icon={CircleAlert} title="Nothing could be read">
+        <p>This does not mean that there are no records. The reason is above.</p>
+      </Blank>
+    );
+  }
   if (run instanceof Search) return <NothingFound search={run} state={state} />;
   return (
     <Blank
       icon={Radio}
-      title="The stream has stopped"
+      title={STOPPED}
       actions={<Button onClick={() => tab.start(true)}>Start again</Button>}
     >
       <p>{filtered ? `No match in ${read}.` : "No record arrived."}</p>

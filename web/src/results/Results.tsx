@@ -44,7 +44,7 @@ export function Results({ run }: { run: Run }) {
   return (
     <section className="results" aria-label="Results">
       {(hasRows || (state.phase !== "ended" && !live)) && (
-        <Timeline rows={arranged.rows} window={windowOf(run, state)} more={moreOf(run, state)} />
+        <Timeline rows={arranged.rows} run={run} state={state} />
       )}
       {hasBegun && !(run instanceof Tail) && <ProgressBar state={state} />}
       {hasBegun && <Toolbar run={run} state={state} />}
@@ -100,16 +100,4 @@ function useWantedRecord({ rows }: RunState) {
   useEffect(() => {
     if (row && !tab.state.selected) tab.set({ selected: row });
   }, [tab, row]);
-}
-
-const NO_WINDOW = {};
-
-function windowOf(run: Run, state: RunState) {
-  return run instanceof Tail ? NO_WINDOW : state.window;
-}
-
-function moreOf({ query }: Run, { summary, page }: RunState) {
-  const [ahead, behind] = [summary?.stop !== "end", page > 0];
-  const backwards = query.recent || query.order === "newest";
-  return backwards ? { older: ahead, newer: behind } : { older: behind, newer: ahead };
 }

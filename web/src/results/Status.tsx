@@ -36,9 +36,10 @@ function searchFacts({ phase, progress, summary, error, page, rows }: RunState):
   ];
 }
 
-function tailFacts({ phase, progress, skipped, pausedAt, arrived, error }: RunState): Facts {
+function tailFacts(state: RunState): Facts {
+  const { phase, progress, skipped, pausedAt, arrived, error, summary } = state;
   return [
-    phase === "ended" && (error ? "failed" : "stopped"),
+    phase === "ended" && (error || summary?.stop === "failed" ? "failed" : "stopped"),
     pausedAt !== undefined && `paused, ${whole(arrived - pausedAt)} since`,
     `${whole(progress.scanned)} received`,
     `${whole(Math.max(arrived, progress.matched))} matched`,

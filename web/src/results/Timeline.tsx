@@ -2,37 +2,74 @@ import { type PointerEvent, useMemo, useState } from "react";
 import type { Row } from "../api/types";
 import { useDisplay } from "../display/settings";
 import { exactTime, showTime, type TimeStyle } from "../display/time";
-import { counted, duration } from "../lib/numbers";
+import { counted, duration, percent } from "../lib/numbers";
 import { NO_RANGE } from "../query/form";
-import type { RunState } from "../run/Run";
+import type { Run, RunState } from "../run/Run";
+import { Tail } from "../run/Tail";
 import { useTab } from "../tabs/Tab";
 import { type Histogram, histogramOf } from "./histogram";
 
 const BARS = 140;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const NO_WINDOW: RunState["window"] = {};
 
 interface Props {
   rows: readonly Row[];
-  window: RunState["window"];
-  /** The sides on which the range may hold matches that are not loaded. */
-  more: { older: boolean; newer: boolean };
+  run: Run;
+  state: RunState;
 }
 
-/** When the loaded matches happened. Dragging across it, or clicking a bar, narrows the range. */
-export function Timeline({ rows, window, more }: Props) {
+/** What to say on each side on which the range may hold matches that are not loaded. */
+function unloadedOf(run: Run, { summary, page, phase, progress }: RunState) {
+  if (run instanceof Tail) return {};
+  const left = percent(progress.remaining, progress.total);
+  const isDone = phase === "sweeping" || (phase === "ended" && summary?.stop === "end");
+  const ahead = isDone ? undefined : phase === "reading" ? `${left} to read` : "not loaded";
+  const behind = page > 0 ? "not loaded" : undefined;
+  const backwards = run.query.recent || run.query.order === "newest";
+  return backwards ? { older: ahead, newer: behind } : { older: behind, newer: ahead };
+}
+
+/** When the loaded matches happened, and how far the search has come. */
+export function Timeline({ rows, run, state }: Props) {
+  const window = run instanceof Tail ? NO_WINDOW : state.window;
+  // The partitions of Recent are read to different times.
+  const reached = run instanceof Tail || run.query.recent ? undefined : state.progress.reached_ms;
+  const from = run.query.recent ? undefined : state.readFrom;
+  const histogram = useMemo(
+    () => histogramOf(rows, window, BARS, [from, reached]),
+    [rows, window, from, reached],
+  );
+  const { older, newer } = unloadedOf(run, state);
+  // Where the range names no end, the rest has no place on the scale, and stands beside it.
+  const beside = (label: string | undefined, end: number | undefined) =>
+    label && !end && histogram && <div className="timeline-unloaded">{label}</div>;
+  return (
+    <div className="timeline">
+      {beside(older, window.from)}
+      {histogram ? (
+        <Bars histogram={histogram} older={older} newer={newer} />
+      ) : (
+        <div className="timeline-waiting" />
+      )}
+      {beside(newer, window.to)}
+    </div>
+  );
+}
+
+interface BarsProps {
+  histogram: Histogram;
+  older: string | undefined;
+  newer: string | undefined;
+}
+
+/** Dragging across them, or clicking one, narrows the range. */
+function Bars({ histogram, older, newer }: BarsProps) {
   const tab = useTab();
   const time = useDisplay((display) => display.time);
-  const histogram = useMemo(() => histogramOf(rows, window, BARS), [rows, window]);
   const [pointer, setPointer] = useState<{ at: number; from?: number }>();
-  if (!histogram)
-    return (
-      <div className="timeline">
-        <div className="timeline-waiting" />
-      </div>
-    );
-
   const { start, step, counts, oldest, newest } = histogram;
-  const tallest = Math.max(...counts);
+  const tallest = Math.max(1, ...counts);
   const barAt = ({ clientX, currentTarget }: PointerEvent) => {
     const { left, width } = currentTarget.getBoundingClientRect();
     return Math.max(
@@ -56,15 +93,15 @@ export function Timeline({ rows, window, more }: Props) {
     tab.edit({ ...NO_RANGE, from, to });
     tab.start(false);
   };
-  const unloaded = (from: number, to: number) =>
+  const unloaded = (label: string, from: number, to: number) =>
     to - from >= 1 && (
       <div className="timeline-unloaded" style={band(from, to)}>
-        {to - from > counts.length / 8 && "not loaded"}
+        {to - from > counts.length / 8 && label}
       </div>
     );
 
   return (
-    <div className="timeline">
+    <div className="timeline-scale">
       <div
         className="timeline-bars"
         role="img"
@@ -78,8 +115,8 @@ export function Timeline({ rows, window, more }: Props) {
         onPointerLeave={() => setPointer(undefined)}
         onPointerUp={narrow}
       >
-        {more.older && unloaded(0, Math.floor((oldest - start) / step))}
-        {more.newer && unloaded(Math.floor((newest - start) / step) + 1, counts.length)}
+        {older && unloaded(older, 0, Math.floor((oldest - start) / step))}
+        {newer && unloaded(newer, Math.floor((newest - start) / step) + 1, counts.length)}
         {first !== undefined && last !== undefined && (
           <div className="timeline-choice" style={band(first, last + 1)} />
         )}

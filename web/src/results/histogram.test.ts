@@ -17,3 +17,9 @@ test("zero and absent timestamps are left out", () => {
 test("an absurd timestamp makes no more bars", () => {
   expect(histogramOf(at(1, 9e18), {}, 10)?.counts.length).toBeLessThan(13);
 });
+
+test("the times that a scan has passed are spanned, even with no match", () => {
+  const histogram = histogramOf([], { from: 10_000 }, 10, [undefined, 500, 12_000, 19_000]);
+  expect(histogram).toMatchObject({ start: 10_000, oldest: 12_000, newest: 19_000 });
+  expect(histogram?.counts).toEqual(Array(10).fill(0));
+});

@@ -15,21 +15,26 @@ export interface Histogram {
   /** How long each bar is, in milliseconds. */
   step: number;
   counts: number[];
-  /** The times of the oldest and the newest row. */
+  /** The ends of what has been read. */
   oldest: number;
   newest: number;
 }
 
 /**
- * Counts rows in about `bars` round intervals, which span the window too. Rows whose timestamp is
- * zero or absent are left out, or they would squeeze all others into one bar.
+ * Counts rows in about `bars` round intervals, which span the window too, and the times that were
+ * `passed` without a match. Zero and absent times are left out, or they would squeeze all others
+ * into one bar.
  */
 export function histogramOf(
   rows: readonly Row[],
   window: { from?: number; to?: number },
   bars: number,
+  passed: (number | undefined)[] = [],
 ): Histogram | undefined {
-  let [oldest, newest] = [Infinity, -Infinity];
+  // A batch may begin before the window.
+  const inWindow = (time: number) => time >= (window.from || 1) && time < (window.to ?? Infinity);
+  const times = passed.filter((time) => time !== undefined).filter(inWindow);
+  let [oldest, newest] = [Math.min(...times), Math.max(...times)];
   for (const { timestamp } of rows) {
     if (!timestamp) continue;
     if (timestamp < oldest) oldest = timestamp;

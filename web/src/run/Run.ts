@@ -2,6 +2,7 @@ import { createStore } from "zustand";
 import { openStream, type Stream } from "../api/streams";
 import type {
   ApiError,
+  Problem,
   Progress,
   Query,
   Row,
@@ -26,6 +27,8 @@ export interface RunState {
   /** The ends of the time range, where it has them. */
   window: { from?: number; to?: number };
   progress: Progress;
+  /** The first time that this page's progress was said to have reached. */
+  readFrom?: number;
   /** What could not be read. */
   problems: string[];
   /** Advice, such as that the chosen format does not fit the data. */
@@ -89,6 +92,14 @@ export abstract class Run {
     this.change({ error });
   }
 
+  protected onProblem({ message }: Problem) {
+    this.change({ problems: [...new Set([...this.state.problems, message])] });
+  }
+
+  protected addNotices(notices: string[]) {
+    this.change({ notices: [...new Set([...this.state.notices, ...notices])] });
+  }
+
   protected open(request: SearchRequest) {
     this.stream?.drop();
     this.stream = openStream(this.cluster, request, (event) => this.receive(event));
@@ -126,11 +137,11 @@ export abstract class Run {
       case "live":
         return this.change({ phase: event.type });
       case "notice":
-        return this.change({ notices: [...new Set([...this.state.notices, event.message])] });
+        return this.addNotices([event.message]);
       case "problem":
-        return this.addProblems([event.problem]);
+        return this.onProblem(event.problem);
       case "done":
-        this.addProblems(event.summary.problems);
+        for (const problem of event.summary.problems) this.onProblem(problem);
         this.change({ phase: "ended", pausedAt: undefined });
         this.onDone(event.summary);
         return this.publish();
@@ -139,10 +150,5 @@ export abstract class Run {
         this.onError(event.error);
         return this.publish();
     }
-  }
-
-  private addProblems(problems: { message: string }[]) {
-    const messages = problems.map(({ message }) => message);
-    this.change({ problems: [...new Set([...this.state.problems, ...messages])] });
   }
 }

@@ -85,11 +85,14 @@ export class Search extends Run {
       ? addProgress(this.before, progress)
       : addProgress(progress, this.before);
     const partitions = total.partitions ?? this.state.progress.partitions;
-    this.change({ progress: { ...total, partitions } });
+    const readFrom = this.state.readFrom ?? progress.reached_ms;
+    this.change({ progress: { ...total, partitions }, readFrom });
   }
 
   protected onDone(summary: Summary) {
     this.onProgress(summary.progress);
+    // With no row, the empty table gives the hints itself.
+    if (this.buffer.length > 0) this.addNotices(summary.hints);
     const earlier = this.state.summary;
     const unanswered_reason = earlier?.unanswered_reason ?? summary.unanswered_reason;
     if (this.newer && earlier) {
@@ -114,7 +117,7 @@ export class Search extends Run {
     this.stopped = false;
     const page = pageStarts.length - 1;
     const { cursor, progress, problems } = pageStarts[page] as PageStart;
-    this.change({ page, progress, problems, summary: undefined });
+    this.change({ page, progress, problems, summary: undefined, readFrom: undefined });
     this.read({ cursor });
   }
 

@@ -1,4 +1,4 @@
-import type { Progress, Row, Summary } from "../api/types";
+import type { Problem, Progress, Row, Summary } from "../api/types";
 import { RowBuffer } from "./RowBuffer";
 import { Run } from "./Run";
 
@@ -9,6 +9,7 @@ const ROWS_PER_SECOND = 1000;
 export class Tail extends Run {
   protected buffer = new RowBuffer(this.form.limit, true);
   private onMatch = () => {};
+  private readonly deleted = new Set<string>();
 
   start(onMatch: () => void): this {
     const { limit: rows, trim } = this.form;
@@ -42,6 +43,23 @@ export class Tail extends Run {
   protected onProgress(progress: Progress) {
     const partitions = progress.partitions ?? this.state.progress.partitions;
     this.change({ progress: { ...progress, partitions } });
+  }
+
+  /** A regex or a group may yet name other topics, but a list of deleted ones has no future. */
+  protected override onProblem(problem: Problem) {
+    if (!problem.deleted) return super.onProblem(problem);
+    this.deleted.add(problem.topic);
+    const { topics } = this.form;
+    if (topics.length === 0 || topics.some((topic) => !this.deleted.has(topic))) {
+      return this.addNotices([
+        `topic \`${problem.topic}\` was deleted. A new one of that name will be read from its start.`,
+      ]);
+    }
+    const names = topics.map((topic) => `\`${topic}\``).join(", ");
+    const message =
+      topics.length > 1 ? `topics ${names} were deleted` : `topic ${names} was deleted`;
+    this.change({ notices: [], error: { code: "not_found", message } });
+    this.stop();
   }
 
   protected onDone(summary: Summary) {

@@ -105,7 +105,7 @@ impl ReportArgs {
 }
 
 fn headline(summary: &Summary, is_tail: bool) -> String {
-    let Progress { tally, total, covered, remaining, bytes, elapsed, ref partitions } =
+    let Progress { tally, total, covered, remaining, bytes, elapsed, ref partitions, .. } =
         summary.progress;
     let (matched, scanned) = (counted(tally.matched, "match"), counted(tally.scanned, "record"));
     let partitions = counted(partitions.len() as u64, "partition");

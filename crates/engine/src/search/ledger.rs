@@ -25,6 +25,7 @@ pub(super) struct Ledger {
     /// By topic.
     notices: BTreeMap<Arc<str>, String>,
     bytes: u64,
+    reached: Option<i64>,
     started: Instant,
 }
 
@@ -50,6 +51,7 @@ impl Ledger {
             unanswered_reason: None,
             notices: BTreeMap::new(),
             bytes: 0,
+            reached: None,
             started: Instant::now(),
         }
     }
@@ -142,6 +144,9 @@ impl Ledger {
             let was_sound = mem::replace(&mut account.failure, failure).is_none();
             news.extend(account.problem(mark, is_live).filter(|_| was_sound).map(Event::Problem));
         }
+        let unread = self.marks.iter().map(|mark| &mark[Phase::Main]).filter(|leg| leg.len() > 0);
+        let slowest = unread.map(|leg| leg.clock).min().flatten();
+        self.reached = slowest.map(|clock| reader.mode().direction.key(clock));
         news
     }
 
@@ -161,6 +166,7 @@ impl Ledger {
             remaining: 0,
             bytes: self.bytes,
             elapsed: self.started.elapsed(),
+            reached: self.reached,
             partitions: Vec::with_capacity(self.marks.len()),
         };
         for (mark, Account { extent, tally, covered, lost, .. }) in

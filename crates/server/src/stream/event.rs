@@ -90,6 +90,9 @@ pub struct Progress {
     /// Received from the brokers.
     bytes: u64,
     elapsed_ms: u64,
+    /// The time that every unfinished partition has been read up to, in epoch milliseconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reached_ms: Option<i64>,
     /// About once a second, and always in a summary.
     #[serde(skip_serializing_if = "Option::is_none")]
     partitions: Option<Vec<Coverage>>,
@@ -118,6 +121,9 @@ pub struct Problem {
     partition: i32,
     /// The place and the reason.
     message: String,
+    /// The topic was deleted. A tail goes on, and follows a new topic of that name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -187,6 +193,7 @@ impl Progress {
             remaining: progress.remaining,
             bytes: progress.bytes,
             elapsed_ms: progress.elapsed.as_millis() as u64,
+            reached_ms: progress.reached,
             partitions: with_partitions
                 .then(|| progress.partitions.into_iter().map(coverage).collect()),
         }
@@ -196,7 +203,7 @@ impl Progress {
 impl From<&ksift_engine::Problem> for Problem {
     fn from(problem: &ksift_engine::Problem) -> Self {
         let (topic, message) = (problem.topic.to_string(), problem.to_string());
-        Self { topic, partition: problem.partition, message }
+        Self { topic, partition: problem.partition, message, deleted: problem.is_deletion() }
     }
 }
 

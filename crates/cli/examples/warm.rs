@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use ksift_config::{Profile, Properties};
-use ksift_engine::output::JsonLines;
+use ksift_engine::output::Json;
 use ksift_engine::{Cluster, Event, Limits, Order, Plan, Query, Topics};
 
 const WARM_UPS: usize = 3;
@@ -36,8 +36,9 @@ async fn newest(cluster: &Cluster, topic: &str) -> Result<u64> {
     let topics = Topics::Names(vec![topic.to_owned()]);
     let query = Query { topics, order: Order::Newest, ..Query::default() };
     let limits = Limits { matches: Some(100.try_into()?), ..Limits::default() };
-    let mut search =
-        Plan::search(cluster, query, None).await?.run(Some(Arc::new(JsonLines(None))), limits);
+    let plan = Plan::search(cluster, query, None).await?;
+    let render = Arc::new(Json::lines(&plan));
+    let mut search = plan.run(Some(render), limits);
     loop {
         if let Event::Done(summary) = search.next().await {
             return Ok(summary.progress.tally.matched);

@@ -3,10 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::Args;
 use ksift_config::{Profile, Properties, Store};
 use ksift_engine::Cluster;
+use ksift_engine::archive::Archive;
 use ksift_sandbox::demo::{self, Demo};
 use ksift_server::GivenCluster;
 
@@ -44,6 +45,10 @@ pub struct ConnectionArgs {
     #[arg(long, global = true, conflicts_with_all = ["cluster", "properties"])]
     demo: bool,
 
+    /// Read this archive, written with `-o archive`, in place of a cluster
+    #[arg(long, global = true, value_name = "FILE")]
+    archive: Option<PathBuf>,
+
     #[command(flatten)]
     schemas: SchemaArgs,
 }
@@ -75,7 +80,21 @@ pub struct Connection {
 }
 
 impl ConnectionArgs {
+    /// What is to be read: the archive if one is given, and else the cluster.
     pub fn open(&self) -> anyhow::Result<Connection> {
+        let Some(path) = &self.archive else { return self.open_brokers() };
+        let archive =
+            Archive::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        // Of the other flags, only those for decoding count. The variables describe a cluster whose
+        // registry may not be the archive's.
+        let (mut profile, demo) = self.profile_with(None, &[])?;
+        profile.properties.set(BOOTSTRAP, "unused");
+        let sources = self.set_up(&profile)?.sources().clone();
+        Ok(Connection { cluster: archive.into_cluster(sources), _demo: demo })
+    }
+
+    /// The cluster, whether or not an archive is given.
+    pub fn open_brokers(&self) -> anyhow::Result<Connection> {
         let (profile, demo) = self.profile(None)?;
         Ok(Connection { cluster: self.set_up(&profile)?, _demo: demo })
     }
@@ -92,6 +111,15 @@ impl ConnectionArgs {
     /// Each of these overrides those before it: the saved cluster or else the environment, the
     /// properties file, `-X`, and the other flags. `saved` stands in for `--cluster`.
     pub fn profile(&self, saved: Option<&str>) -> anyhow::Result<(Profile, Option<Demo>)> {
+        self.profile_with(saved, &[(BOOTSTRAP, "KSIFT_BOOTSTRAP"), (REGISTRY, "KSIFT_REGISTRY")])
+    }
+
+    /// `variables` are settings, each with the environment variable that may give it.
+    fn profile_with(
+        &self,
+        saved: Option<&str>,
+        variables: &[(&str, &str)],
+    ) -> anyhow::Result<(Profile, Option<Demo>)> {
         self.refuse_lost_settings()?;
         let saved = saved.or(self.cluster.as_deref());
         let mut profile = match saved {
@@ -106,7 +134,7 @@ impl ConnectionArgs {
 
         // The variables describe one cluster, whose registry would misread another's records.
         if saved.is_none() && !self.demo {
-            for (name, variable) in [(BOOTSTRAP, "KSIFT_BOOTSTRAP"), (REGISTRY, "KSIFT_REGISTRY")] {
+            for &(name, variable) in variables {
                 if let Some(text) =
                     env::var(variable).ok().filter(|text| !text.is_empty() && !properties.has(name))
                 {
@@ -133,6 +161,13 @@ impl ConnectionArgs {
 
     /// The cluster that the UI offers beside the saved ones, if the flags give any.
     pub fn given(&self) -> anyhow::Result<(Option<GivenCluster>, Option<Demo>)> {
+        if let Some(path) = &self.archive {
+            let Connection { cluster, _demo: demo } = self.open()?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let profile = Profile::default();
+            let flags = self.repeated(&profile);
+            return Ok((Some(GivenCluster { name, profile, cluster, flags }), demo));
+        }
         let (profile, demo) = self.profile(None)?;
         if profile == Profile::default() {
             return Ok((None, None));
@@ -157,6 +192,7 @@ impl ConnectionArgs {
         let SchemaArgs { schema, message_type, key_schema, key_message_type } = &self.schemas;
         let single = [
             ("--cluster", self.cluster.clone()),
+            ("--archive", self.archive.as_ref().and_then(anchored)),
             ("-F", self.properties.as_ref().and_then(anchored)),
             ("-b", unless_in_file(BOOTSTRAP, &self.bootstrap)),
             ("-r", unless_in_file(REGISTRY, &self.registry)),

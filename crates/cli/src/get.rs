@@ -1,15 +1,15 @@
 //! `ksift get`
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use ksift_engine::export::{Export, Layout};
 use ksift_engine::output::Exact;
-use ksift_engine::{Cluster, Event, Limits, Plan, Query, Render, lookup};
+use ksift_engine::{Cluster, Limits, Plan, Query, lookup};
 
 use crate::exit::Exit;
 use crate::search::{FormatArgs, IsolationArg};
-use crate::show::{self, Detail, Output, OutputArgs};
+use crate::show::{self, Detail, OutputArgs};
 
 /// Print one record, or its exact bytes
 #[derive(Args)]
@@ -46,6 +46,15 @@ enum Part {
     Value,
 }
 
+impl From<Part> for ksift_formats::Part {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Key => Self::Key,
+            Part::Value => Self::Value,
+        }
+    }
+}
+
 pub async fn run(args: GetArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
     let query = Query {
         isolation: args.isolation.into(),
@@ -54,32 +63,25 @@ pub async fn run(args: GetArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
         ..lookup::between(&args.topic, args.partition, args.offset, args.offset)
     };
     let plan = Plan::search(cluster, query, None).await?;
-    let render: Arc<dyn Render> = match (args.part, args.output.format()) {
-        (Some(Part::Key), _) => Arc::new(Exact(ksift_formats::Part::Key)),
-        (Some(Part::Value), _) => Arc::new(Exact(ksift_formats::Part::Value)),
-        (None, Output::Table) => Arc::new(Detail::new(&plan, args.output.has_colour())),
-        (None, _) => args.output.render(&plan),
-    };
-    let mut search = plan.run(Some(render), Limits::default());
-    let summary = loop {
-        match search.next().await {
-            Event::Rows(rows) => {
-                let bytes = match rows.bytes() {
-                    [0] if args.part.is_some() => {
-                        show::note(
-                            "that part of the record is null, which is not the same as empty",
-                        );
-                        &[]
-                    }
-                    bytes => &bytes[usize::from(args.part.is_some())..],
-                };
-                io::stdout().write_all(bytes)?;
-                io::stdout().flush()?;
-            }
-            Event::Done(summary) => break summary,
-            _ => {}
+    let mut destination = args.output.destination()?;
+    let limits = Limits::default();
+    let (record, summary) = match (args.part, args.output.form()) {
+        (Some(part), _) => plan.run(Some(Arc::new(Exact(part.into()))), limits).finish().await,
+        (None, None) => {
+            let detail = Detail::new(&plan, args.output.has_colour());
+            plan.run(Some(Arc::new(detail)), limits).finish().await
+        }
+        (None, Some(form)) => {
+            Export::start(plan, limits, form, &Layout::default()).await?.finish().await?
         }
     };
+    if summary.progress.tally.matched > 0 {
+        match args.part.map_or(Some(&*record), |_| Exact::part(&record)) {
+            Some(bytes) => destination.write(bytes)?,
+            None => show::note("that part of the record is null, which is not the same as empty"),
+        }
+        destination.finish(true)?;
+    }
     summary.problems.iter().for_each(|problem| show::note(&format!("not read: {problem}")));
     summary.notices.iter().for_each(|notice| show::note(notice));
     if summary.pending_offsets > 0 {

@@ -18,7 +18,11 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(settings: Settings, sources: Sources) -> Self {
-        Self { client: Client::new(settings), sources, pace: None, read_only: false }
+        Self::of_client(Client::new(settings), sources)
+    }
+
+    pub(crate) fn of_client(client: Client, sources: Sources) -> Self {
+        Self { client, sources, pace: None, read_only: false }
     }
 
     pub fn client(&self) -> &Client {

@@ -8,10 +8,16 @@
 //!
 //! Fetching, filtering and rendering happen on the tokio runtime's workers, a fetch at a time.
 //! Only ordering the finished rows is left to the caller's task.
+//!
+//! [`export`] makes a file of a search's rows, [`import`] reads records from one, and an
+//! [`archive`] is a file that can be searched as a cluster is.
 
+pub mod archive;
 pub mod catalog;
 mod cluster;
 mod error;
+pub mod export;
+pub mod import;
 pub mod lookup;
 mod near;
 pub mod output;

@@ -30,6 +30,26 @@ pub struct Places {
     pub offsets: Vec<i64>,
 }
 
+impl Places {
+    /// The query that spans one of the [`runs`].
+    pub(crate) fn query(&self) -> Query {
+        between(&self.topic, self.partition, self.offsets[0], self.offsets[self.offsets.len() - 1])
+    }
+}
+
+/// Splits `places` into runs of rising offsets that are best read in one go.
+pub(crate) fn runs(places: Vec<Places>) -> Vec<Places> {
+    let mut runs = Vec::new();
+    for Places { topic, partition, mut offsets } in places {
+        offsets.sort_unstable();
+        offsets.dedup();
+        let run = |run: &[i64]| Places { topic: topic.clone(), partition, offsets: run.to_vec() };
+        let is_near = |before: &i64, after: &i64| after.saturating_sub(*before) <= SHORT_GAP;
+        runs.extend(offsets.chunk_by(is_near).map(run));
+    }
+    runs
+}
+
 /// The query for the offsets from `first` to `last` of one partition, whatever became of their
 /// transactions.
 pub fn between(topic: &str, partition: i32, first: i64, last: i64) -> Query {
@@ -207,17 +227,11 @@ pub async fn retest(
     let conditions = Conditions { filter: Some(filter.to_owned()), ..Conditions::default() };
     let decoders = Decoders::new(formats.clone(), &cluster.sources)?;
     let matcher = Arc::new(Matcher::new(&conditions, &decoders, Now::Moving)?);
-    let mut runs = Vec::new();
-    for Places { topic, partition, mut offsets } in places {
-        offsets.sort_unstable();
-        offsets.dedup();
-        for offsets in offsets.chunk_by(|before, after| after.saturating_sub(*before) <= SHORT_GAP)
-        {
-            let places = Places { topic: topic.clone(), partition, offsets: offsets.to_vec() };
-            let run = Run { places, matcher: matcher.clone(), doubt: Mutex::default() };
-            runs.push(Arc::new(run).read(cluster, formats));
-        }
-    }
+    let read = |places| {
+        let run = Run { places, matcher: matcher.clone(), doubt: Mutex::default() };
+        Arc::new(run).read(cluster, formats)
+    };
+    let runs = Vec::from_iter(runs(places).into_iter().map(read));
 
     let mut all = Retested::default();
     let mut runs = stream::iter(runs).buffered(RUNS_AT_ONCE);
@@ -244,8 +258,8 @@ impl Run {
         formats: &Formats,
     ) -> Result<Retested, Error> {
         let Places { topic, partition, offsets } = &self.places;
-        let query = between(topic, *partition, offsets[0], offsets[offsets.len() - 1]);
-        let plan = Plan::search(cluster, Query { formats: formats.clone(), ..query }, None).await?;
+        let query = Query { formats: formats.clone(), ..self.places.query() };
+        let plan = Plan::search(cluster, query, None).await?;
         let (rows, summary) = plan.run(Some(self.clone()), Limits::default()).finish().await;
 
         let (tested, _) = rows.as_chunks::<9>();

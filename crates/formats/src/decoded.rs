@@ -2,26 +2,18 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::DecodeError;
 use crate::json::{write_base64, write_json_string, write_on_one_line};
 
 /// How a payload names its schema in a registry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum SchemaId {
     Id(u32),
     Guid(Uuid),
-}
-
-impl SchemaId {
-    /// Appends an id as a JSON number, and a GUID as a string.
-    pub fn write_json(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Id(id) => out.extend_from_slice(itoa::Buffer::new().format(*id).as_bytes()),
-            Self::Guid(guid) => write_json_string(&guid.to_string(), out),
-        }
-    }
 }
 
 impl fmt::Display for SchemaId {

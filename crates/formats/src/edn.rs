@@ -3,7 +3,17 @@
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
 use crate::fault::{Fault, deeper};
-use crate::{Arena, Number, Value};
+use crate::{Arena, DecodeError, Number, Value};
+
+/// Reads one whole value.
+pub fn parse_edn<'a>(text: &'a str, arena: &'a Arena) -> Result<Value<'a>, DecodeError> {
+    read(text, arena).map_err(|fault| DecodeError::malformed(format_args!("not EDN: {fault}")))
+}
+
+/// Appends `value` on one line.
+pub fn write_edn(value: Value<'_>, out: &mut Vec<u8>) {
+    out.extend(write(value));
+}
 
 pub(crate) fn read<'a>(text: &'a str, arena: &'a Arena) -> Result<Value<'a>, Fault> {
     let mut reader = Reader { rest: text, arena };

@@ -41,6 +41,7 @@ mod format;
 mod frame;
 mod json;
 mod msgpack;
+mod named;
 mod outage;
 mod outgoing;
 mod plain;
@@ -61,6 +62,7 @@ pub use bumpalo::Bump as Arena;
 
 pub use decoded::{Body, Decoded, SchemaId};
 pub use decoder::{Decoder, Decoders};
+pub use edn::{parse_edn, write_edn};
 pub use encoder::{Encoder, Target};
 pub use error::{DecodeError, EncodeError, RegistryError, SetupError};
 pub use fields::{Fields, Step};
@@ -71,7 +73,9 @@ pub use outgoing::Outgoing;
 pub use plain::Plain;
 pub use plugin::PluginConfig;
 pub use record::{Header, Part, Record};
-pub use registry::{HeaderSource, Registry, RegistrySettings, SchemaText, Version, http_agent};
+pub use registry::{
+    HeaderSource, Registry, RegistrySettings, SavedSchema, SchemaText, Version, http_agent,
+};
 pub use schema::SchemaKind;
 pub use sources::Sources;
 pub use value::{Number, Value};

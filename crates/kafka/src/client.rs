@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::connect::Connector;
 use crate::connection::{Call, Connection};
-use crate::{Address, BrokerId, Error, Partition, Progress, Settings};
+use crate::{Address, BrokerId, Error, Partition, Progress, Settings, Store};
 
 const MAX_IDLE_CONNECTIONS_PER_BROKER: usize = 32;
 /// Load balancers drop idle connections without a word, Azure's after four minutes.
@@ -38,6 +38,7 @@ pub struct Client {
 struct Shared {
     connector: Connector,
     state: Mutex<State>,
+    store: Option<Arc<dyn Store>>,
 }
 
 #[derive(Default)]
@@ -55,12 +56,25 @@ pub(crate) struct State {
 impl Client {
     /// Connects to nothing until the first call.
     pub fn new(settings: Settings) -> Self {
-        Self {
-            shared: Arc::new(Shared {
-                connector: Connector::new(settings),
-                state: Mutex::default(),
-            }),
-        }
+        Self::with_store(settings, None)
+    }
+
+    /// Reads topics, offsets and batches from `store`. Any other call fails.
+    pub fn offline(store: Arc<dyn Store>) -> Self {
+        Self::with_store(Settings::new("offline").expect("it has the form of a host"), Some(store))
+    }
+
+    fn with_store(settings: Settings, store: Option<Arc<dyn Store>>) -> Self {
+        let connector = Connector::new(settings);
+        Self { shared: Arc::new(Shared { connector, state: Mutex::default(), store }) }
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.shared.store.is_some()
+    }
+
+    pub(crate) fn store(&self) -> Option<&(dyn Store + 'static)> {
+        self.shared.store.as_deref()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -181,6 +195,9 @@ impl Client {
         requests: &(impl Fn(i16) -> Vec<R> + Sync),
         progress: &mut Progress,
     ) -> Result<Vec<R::Response>, Error> {
+        if self.is_offline() {
+            return Err(Error::Offline);
+        }
         let connector = &self.shared.connector;
         // Boxed, since a handshake's state would otherwise swell the future of every call.
         let connection = Box::pin(connector.open(address, progress)).await?;

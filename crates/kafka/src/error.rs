@@ -47,6 +47,10 @@ pub enum Error {
     UnknownTopic(String),
     #[error("topic `{0}` was deleted and created again")]
     TopicRecreated(String),
+    #[error("an archive holds only records: this takes a cluster")]
+    Offline,
+    #[error("cannot read the archive: {0}")]
+    Store(String),
     #[error("the partition has no leader")]
     NoLeader,
     #[error("the broker's answer leaves the partition out")]

@@ -58,7 +58,8 @@ pub struct Fetched {
     pub stable: i64,
     /// A broker in the client's rack to ask in place of this one (KIP-392).
     pub nearby_replica: Option<BrokerId>,
-    aborted: Vec<(i64, i64)>,
+    /// The first offset and the producer of each aborted transaction among the batches.
+    pub aborted: Vec<(i64, i64)>,
 }
 
 impl Fetched {
@@ -81,6 +82,9 @@ impl Client {
         max_bytes: usize,
         max_wait: Duration,
     ) -> Result<Vec<Result<Fetched, Error>>, Error> {
+        if let Some(store) = self.store() {
+            return Ok(store.fetch_all(asks, isolation, max_bytes));
+        }
         // A throttled broker answers at once and counts on the client to pause (KIP-219).
         let pause = self.state().throttled.get(&broker).copied();
         if let Some(until) = pause.filter(|&until| until > Instant::now()) {

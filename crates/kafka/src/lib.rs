@@ -8,6 +8,8 @@
 //!
 //! [`Settings`] say how a connection is secured: by [`tls`], by a [`sasl::Mechanism`], or both.
 //!
+//! An offline client reads from a [`Store`], such as an archive, in place of brokers.
+//!
 //! A call that fails says through [`Error::patience`] whether it is worth repeating, and a
 //! [`Retry`] paces and bounds the repeats.
 
@@ -28,6 +30,7 @@ mod retry;
 pub mod sasl;
 mod secret;
 mod settings;
+mod store;
 pub mod tls;
 
 pub use buffers::Buffers;
@@ -43,3 +46,4 @@ pub use partitioner::Partitioner;
 pub use retry::Retry;
 pub use secret::Secret;
 pub use settings::{Address, Rewrite, Settings};
+pub use store::Store;

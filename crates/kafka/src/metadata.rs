@@ -117,6 +117,9 @@ impl Client {
         &self,
         names: Option<&[&str]>,
     ) -> Result<BTreeMap<String, Result<Topic, Error>>, Error> {
+        if let Some(store) = self.store() {
+            return Ok(store.metadata());
+        }
         let wanted =
             |name: &&str| MetadataRequestTopic::default().with_name(Some(topic_name(name)));
         let request = MetadataRequest::default()

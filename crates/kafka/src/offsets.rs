@@ -53,6 +53,9 @@ impl Client {
         partitions: &[&Partition],
         lookups: &[Lookup],
     ) -> Vec<Result<Vec<i64>, Error>> {
+        if let Some(store) = self.store() {
+            return store.offsets(partitions, lookups);
+        }
         let led = by_leader(partitions.iter().copied().enumerate());
         let ask = |(&leader, places): (&BrokerId, &Vec<usize>)| {
             self.offsets_at(

@@ -1,28 +1,26 @@
 //! `ksift search` and `ksift tail`
 
 mod args;
+mod interrupt;
 mod progress;
 mod report;
 
-use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 use clap::Args;
-use ksift_engine::{Cluster, Event, Limits, Plan, Query, Search, Summary};
-use tokio::sync::Notify;
+use ksift_engine::export::{Export, Layout};
+use ksift_engine::{Cluster, Event, Limits, Plan, Query, Summary};
 
 pub use args::{FormatArgs, IsolationArg};
 use args::{QueryArgs, RangeArgs};
+use interrupt::Interrupt;
 use progress::ProgressLine;
 use report::ReportArgs;
 
 use crate::exit::Exit;
-use crate::show::{self, Output, OutputArgs, Table};
-
-/// After Ctrl-C, how long a reader of the output has to take what is being written.
-const GRACE: Duration = Duration::from_secs(1);
+use crate::show::{Destination, OutputArgs, Table};
 
 /// Print the records that match
 #[derive(Args)]
@@ -35,6 +33,9 @@ Examples:
   ksift search logs --from 15m -i -e 'time(d )?out'    a regex, in the last 15 minutes
   ksift search orders --from '2026-03-01 14:00' --for 30m --tz Europe/Berlin --count
   ksift search orders -p 3 --offset 1000..1050 -o raw
+  ksift search orders --from 1d -o csv-flat --output-file orders.csv
+  ksift search orders --output-file orders.ksift       an archive, with exact bytes and schemas
+  ksift search --archive orders.ksift --text ORD-42    the same search, with no cluster
 
 Exit status: 0 matches found; 1 no match in the whole range; 2 an error, or an answer that may be missing records; 130 interrupted.")]
 pub struct SearchArgs {
@@ -77,6 +78,7 @@ pub async fn search(args: SearchArgs, cluster: &Cluster) -> anyhow::Result<Exit>
 }
 
 pub async fn tail(args: TailArgs, cluster: &Cluster) -> anyhow::Result<Exit> {
+    ensure!(!cluster.client().is_offline(), "an archive gets no new records: use `ksift search`");
     run(&args.common, args.common.query.query()?, cluster, true).await
 }
 
@@ -88,69 +90,71 @@ async fn run(
 ) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let query = Query { zone: args.output.tz.clone(), ..query };
-    if query.select.is_some() && args.output.format() == Output::Raw {
-        bail!("-o raw prints the values' own bytes, so --select cannot apply to it");
-    }
     let (limits, cursor) = (args.query.limits()?, args.query.cursor()?);
-    let interrupt = listen_for_interrupt();
-    let planning = async {
+    let mut destination = args.output.destination()?;
+    let interrupt = Interrupt::listen();
+    let starting = async {
         let cursor = cursor.as_deref();
-        if is_tail {
-            Plan::tail(cluster, query, cursor).await
+        let plan = if is_tail {
+            Plan::tail(cluster, query, cursor).await?
         } else {
-            Plan::search(cluster, query, cursor).await
-        }
+            Plan::search(cluster, query, cursor).await?
+        };
+        let timeout = limits.timeout.map(|timeout| timeout.saturating_sub(started.elapsed()));
+        start(args, plan, Limits { timeout, ..limits }).await
     };
     // Even the shortest time-out leaves time to connect, so that it can end with a cursor.
     let patience =
         limits.timeout.map_or(Duration::MAX, |timeout| timeout.max(Duration::from_secs(1)));
-    let plan = tokio::select! {
-        plan = tokio::time::timeout(patience, planning) => {
-            plan.ok().context("timed out before the cluster had said where to read; nothing was searched")??
+    let mut export = tokio::select! {
+        export = tokio::time::timeout(patience, starting) => {
+            export.ok().context("timed out before the cluster had said where to read; nothing was searched")??
         }
-        () = interrupt.notified() => return Ok(Exit::Interrupted),
+        () = interrupt.comes() => return Ok(Exit::Interrupted),
     };
 
-    let is_table = args.output.format() == Output::Table && !args.count;
-    let heading = is_table.then(|| Table::new(&plan, args.output.has_colour()).heading());
-    let render = (!args.count).then(|| args.output.render(&plan));
-    let timeout = limits.timeout.map(|timeout| timeout.saturating_sub(started.elapsed()));
-    let mut search = plan.run(render, Limits { timeout, ..limits });
-    let mut summary = print_events(&mut search, heading, &args.report, &interrupt).await?;
-    let hints = search.hints(&summary).await;
+    let mut summary = write_events(&mut export, &mut destination, &args.report, &interrupt).await?;
+    let hints = export.hints(&summary).await;
     summary.notices.extend(hints);
-
     if args.count {
-        writeln!(io::stdout(), "{}", summary.progress.tally.matched)?;
+        destination.write(format!("{}\n", summary.progress.tally.matched).as_bytes())?;
     }
+    summary.notices.extend(destination.finish(export.is_complete())?);
     args.report.print(&summary, is_tail);
     Ok(Exit::of(&summary, is_tail))
 }
 
-async fn print_events(
-    search: &mut Search,
-    mut heading: Option<String>,
+async fn start(args: &CommonArgs, plan: Plan, limits: Limits) -> anyhow::Result<Export> {
+    Ok(match args.output.form() {
+        _ if args.count => Export::plain(plan.run(None, limits), String::new()),
+        Some(form) => Export::start(plan, limits, form, &Layout::default()).await?,
+        None => {
+            let table = Table::new(&plan, args.output.has_colour());
+            let heading = table.heading();
+            Export::plain(plan.run(Some(Arc::new(table)), limits), heading)
+        }
+    })
+}
+
+async fn write_events(
+    export: &mut Export,
+    destination: &mut Destination,
     report: &ReportArgs,
-    interrupt: &Notify,
-) -> io::Result<Box<Summary>> {
+    interrupt: &Interrupt,
+) -> anyhow::Result<Box<Summary>> {
     let mut progress = ProgressLine::new();
-    let mut out = io::stdout().lock();
     loop {
         let event = tokio::select! {
             biased;
-            () = interrupt.notified() => {
-                search.cancel();
+            () = interrupt.comes() => {
+                export.cancel();
                 continue;
             }
-            event = search.next() => event,
+            event = export.next() => event?,
         };
         match event {
-            Event::Rows(rows) if rows.bytes().is_empty() => {}
-            Event::Rows(rows) => progress.around_output(|| {
-                out.write_all(heading.take().unwrap_or_default().as_bytes())?;
-                out.write_all(rows.bytes())?;
-                out.flush()
-            })?,
+            Event::Rows(rows) => progress
+                .around_output(|| interrupt.around_write(|| destination.write(rows.bytes())))?,
             Event::Progress(now) => progress.update(&now),
             Event::Sweeping => progress.note("the window's usual range is done; looking further for late records (--late 0 skips this)", report),
             Event::Live => {
@@ -162,19 +166,4 @@ async fn print_events(
             Event::Done(summary) => return Ok(summary),
         }
     }
-}
-
-/// A write to a pipe that nobody reads cannot be interrupted, so the process then ends from here.
-fn listen_for_interrupt() -> Arc<Notify> {
-    let interrupt = Arc::new(Notify::new());
-    let signalled = interrupt.clone();
-    tokio::spawn(async move {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            signalled.notify_one();
-            tokio::time::sleep(GRACE).await;
-            show::note("interrupted while the output was blocked");
-            std::process::exit(Exit::Interrupted as i32);
-        }
-    });
-    interrupt
 }

@@ -1,10 +1,20 @@
 //! Turning matches into rows of output. Rows are written where the records are read, on every core.
 
-mod jsonl;
+pub(crate) mod cell;
+pub(crate) mod csv;
+pub(crate) mod edn;
+pub(crate) mod flat;
+mod json;
+mod keys;
+mod layout;
+pub(crate) mod members;
+mod style;
 
 use ksift_formats::{Decoder, Part, Record};
+use serde::{Deserialize, Serialize};
 
-pub use jsonl::JsonLines;
+pub use json::Json;
+pub use layout::{Field, Layout, TextStyle, TimeStyle};
 
 /// A matching record.
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +35,8 @@ impl Found<'_> {
 }
 
 /// What became of a record's transaction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Or it had none.
     Committed,
@@ -76,8 +87,15 @@ impl Render for Raw {
     }
 }
 
-/// One part, byte for byte. A row is one byte, 0 for null and else 1, and then the part.
+/// One part, byte for byte.
 pub struct Exact(pub Part);
+
+impl Exact {
+    /// The part in one of its rows; `None` if it is null.
+    pub fn part(row: &[u8]) -> Option<&[u8]> {
+        row.strip_prefix(&[1])
+    }
+}
 
 impl Render for Exact {
     fn writer(&self) -> Box<dyn RowWriter + '_> {

@@ -18,6 +18,9 @@ pub(super) async fn select(scope: &Scope, strict: bool) -> Result<Selection, Err
     let (cluster, query) = (&scope.cluster, &scope.query);
     let mut start = Start::AsQueried;
     let mut topics = match &query.topics {
+        Topics::Names(names) if names.is_empty() && cluster.client.is_offline() => {
+            cluster.client.all_topics().await?
+        }
         Topics::Names(names) if names.is_empty() => return Err(Error::NoTopics),
         Topics::Names(names) => by_name(scope, names.iter(), strict).await?,
         Topics::Regex(source) => {

@@ -46,6 +46,19 @@ impl Rows {
     }
 }
 
+/// A piece of a file, as one row.
+impl From<Vec<u8>> for Rows {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { ends: vec![bytes.len()], bytes }
+    }
+}
+
+impl From<Rows> for Vec<u8> {
+    fn from(rows: Rows) -> Self {
+        rows.bytes
+    }
+}
+
 /// Rows that were read backwards, kept until they can be put in order of time.
 #[derive(Default)]
 pub(super) struct Shelf {

@@ -2,7 +2,7 @@ use std::num::NonZeroU64;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use ksift_engine::output::JsonLines;
+use ksift_engine::output::Json;
 use ksift_engine::{Cluster, Event, Limits, Plan, Query, Search, Summary, Topics};
 use ksift_formats::Sources;
 use ksift_kafka::Settings;
@@ -43,7 +43,8 @@ pub fn plan(cluster: &Cluster, query: &Query, cursor: Option<&str>) -> Plan {
 
 pub fn start(plan: Plan, limits: Limits) -> Search {
     let _runtime = RUNTIME.enter();
-    plan.run(Some(Arc::new(JsonLines::default())), limits)
+    let render = Arc::new(Json::lines(&plan));
+    plan.run(Some(render), limits)
 }
 
 pub fn finish(mut search: Search) -> (Vec<Value>, Summary) {

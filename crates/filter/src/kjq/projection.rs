@@ -49,19 +49,6 @@ impl Projection {
 }
 
 impl Projector {
-    /// Appends one flat JSON object, keyed by label. It is complete even when there is a gap.
-    #[must_use]
-    pub fn write_json(
-        &mut self,
-        record: &Record<'_>,
-        decoder: &mut Decoder,
-        out: &mut Vec<u8>,
-    ) -> Option<Gap> {
-        let (row, gap) = self.row(record, decoder);
-        Value::Object(row).write_json(out);
-        gap
-    }
-
     /// A cell for each column: `None` for null, text as it is, and anything else as JSON.
     pub fn cells(
         &mut self,
@@ -78,7 +65,8 @@ impl Projector {
         (row.iter().map(cell).collect(), gap)
     }
 
-    fn row<'a>(
+    /// Each column's label and value. All are there even when there is a gap.
+    pub fn row<'a>(
         &'a mut self,
         record: &'a Record<'_>,
         decoder: &mut Decoder,

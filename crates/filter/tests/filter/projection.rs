@@ -1,7 +1,7 @@
 use ksift_filter::{Gap, Projection};
 use ksift_formats::Part;
 
-use crate::support::{NOW, auto, project, value};
+use crate::support::{NOW, auto, project, project_with_gap, value};
 
 #[test]
 fn columns_are_keyed_by_label_or_by_expression() {
@@ -47,12 +47,8 @@ fn cells_tell_null_from_text_and_keep_digits() {
 
 #[test]
 fn an_undecodable_part_leaves_a_gap_in_its_own_columns_only() {
-    let mut projector = Projection::new(".value.a, .key", NOW).unwrap().projector();
-    let mut json = Vec::new();
-    let gap = value(r#"{"a"#)
-        .key("k")
-        .with_record(|record| projector.write_json(record, &mut auto().decoder(), &mut json));
-    assert_eq!(json, br#"{"value.a":null,"key":"k"}"#);
+    let (json, gap) = project_with_gap(".value.a, .key", &value(r#"{"a"#).key("k"));
+    assert_eq!(json, r#"{"value.a":null,"key":"k"}"#);
     assert!(matches!(gap, Some(Gap::Undecodable { part: Part::Value, .. })));
 }
 

@@ -120,13 +120,18 @@ pub fn matches(conditions: &Conditions, sample: &Sample) -> bool {
 
 /// The `selected` object.
 pub fn project(source: &str, sample: &Sample) -> String {
-    let projection = Projection::new(source, NOW).unwrap_or_else(|error| panic!("{error}"));
-    let mut json = Vec::new();
-    let gap = sample.with_record(|record| {
-        projection.projector().write_json(record, &mut auto().decoder(), &mut json)
-    });
+    let (json, gap) = project_with_gap(source, sample);
     assert_eq!(gap, None, "{source}");
-    String::from_utf8(json).unwrap()
+    json
+}
+
+pub fn project_with_gap(source: &str, sample: &Sample) -> (String, Option<ksift_filter::Gap>) {
+    let projection = Projection::new(source, NOW).unwrap_or_else(|error| panic!("{error}"));
+    sample.with_record(|record| {
+        let mut projector = projection.projector();
+        let (cells, gap) = projector.row(record, &mut auto().decoder());
+        (ksift_formats::Value::Object(cells).to_string(), gap)
+    })
 }
 
 /// The JSON that one expression gives.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::http::Http;
 use crate::protobuf::source::readable;
@@ -37,7 +37,7 @@ struct Use {
 }
 
 /// A schema as its registry gives it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SchemaText {
     pub kind: SchemaKind,
     pub text: String,
@@ -69,6 +69,10 @@ impl Http {
     /// `subject` lets the registry find an id that belongs to another context than the default.
     pub fn schema_text(&self, id: SchemaId, subject: &str) -> Result<SchemaText, RegistryError> {
         let (what, query) = (format!("schema {id}"), format!("?subject={}", escaped(subject)));
+        if let Some(saved) = &self.saved {
+            let found = saved.find(&what, |saved| (saved.id, &*saved.subject) == (id, subject))?;
+            return Ok(found.schema.clone());
+        }
         let mut found: Registered = match id {
             SchemaId::Id(id) => self.get(&format!("/schemas/ids/{id}{query}"), &what)?,
             SchemaId::Guid(guid) => self.get(&format!("/schemas/guids/{guid}"), &what)?,
@@ -95,6 +99,12 @@ impl Http {
             }
             None => (format!("subject {subject}"), "latest".to_owned()),
         };
+        if let (Some(saved), "latest") = (&self.saved, &*version)
+            && let found = saved.find(&what, |saved| saved.latest && saved.subject == subject)?
+            && let SchemaId::Id(id) = found.id
+        {
+            return Ok((id, found.schema.clone().compile(what)?));
+        }
         let mut found: Registered =
             self.get(&format!("/subjects/{}/versions/{version}", escaped(subject)), &what)?;
         found.subject.get_or_insert_with(|| subject.to_owned());

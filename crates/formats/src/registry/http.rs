@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use ureq::Agent;
 
+use super::saved::{self, Saved};
 use super::settings::{Address, HeaderSource, RegistrySettings};
 use super::tls::http_agent;
 use crate::outage::Outage;
@@ -23,6 +24,8 @@ pub(super) struct Http {
     /// The server that answered last.
     preferred: AtomicUsize,
     pub outage: Outage<RegistryError>,
+    /// Set in place of servers.
+    pub saved: Option<Saved>,
 }
 
 struct Response {
@@ -49,11 +52,18 @@ impl Http {
             headers: settings.headers,
             preferred: AtomicUsize::new(0),
             outage: Outage::new(),
+            saved: None,
         })
     }
 
+    pub fn offline(saved: Saved) -> Self {
+        let (servers, headers, preferred) = Default::default();
+        Self { servers, headers, preferred, outage: Outage::new(), saved: Some(saved) }
+    }
+
     pub fn url(&self) -> &str {
-        &self.servers[self.preferred.load(Ordering::Relaxed)].0.url
+        let server = self.servers.get(self.preferred.load(Ordering::Relaxed));
+        server.map_or(saved::PLACE, |(address, _)| &address.url)
     }
 
     /// Asks for `path`, which messages call `what`, unless the registry is known to be down.
@@ -85,7 +95,7 @@ impl Http {
         path: &str,
         what: &str,
     ) -> Result<T, RegistryError> {
-        let (address, agent) = &self.servers[server];
+        let (address, agent) = self.servers.get(server).ok_or_else(|| saved::lacks(what))?;
         let (url, what) = (address.url.clone(), what.to_owned());
         let mut headers = match self.headers.as_ref().map_or(Ok(Vec::new()), |source| source()) {
             Ok(headers) => headers,

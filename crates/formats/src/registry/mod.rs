@@ -3,6 +3,7 @@
 mod api;
 mod find;
 mod http;
+mod saved;
 mod settings;
 mod tls;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use api::SchemaText;
 pub use find::Version;
+pub use saved::SavedSchema;
 pub use settings::{HeaderSource, RegistrySettings};
 pub use tls::http_agent;
 
@@ -43,6 +45,12 @@ impl Registry {
     /// Checks the settings. Nothing is sent until a schema is needed.
     pub fn new(settings: RegistrySettings) -> Result<Self, SetupError> {
         Ok(Self(Arc::new(Client { http: Http::new(settings)?, lookups: Mutex::default() })))
+    }
+
+    /// Knows these schemas and no others, and sends nothing.
+    pub fn saved(schemas: Vec<SavedSchema>) -> Self {
+        let http = Http::offline(saved::Saved(schemas));
+        Self(Arc::new(Client { http, lookups: Mutex::default() }))
     }
 
     /// The address in use, without its credentials.

@@ -7,7 +7,7 @@ mod local;
 use std::fmt;
 use std::sync::OnceLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use json_schema::{JsonSchema, Validator};
 pub(crate) use local::{LocalSchema, text_of};
@@ -19,7 +19,7 @@ use crate::protobuf::Protobuf;
 use crate::vocabulary::Words;
 
 /// The schema languages that a registry holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum SchemaKind {
     #[default]

@@ -149,10 +149,10 @@ pub async fn download(
         format!(r#"attachment; filename="{topic}-{partition}-{offset}-{}.bin""#, part.name());
     let place = Place { topic, partition, offset };
     let read = async move { place.read(&cluster, Formats::default(), Arc::new(Exact(part))).await };
-    let mut bytes = Bytes::from(app.on_engine(read).await?);
-    if bytes.split_to(1)[0] == 0 {
+    let row = Bytes::from(app.on_engine(read).await?);
+    let Some(mut bytes) = Exact::part(&row).map(|part| row.slice_ref(part)) else {
         return Ok(StatusCode::NO_CONTENT.into_response());
-    }
+    };
     let mut wanted = bytes.split_off(start.unwrap_or(0).min(bytes.len()));
     wanted.truncate(length.unwrap_or(usize::MAX));
     let headers = [

@@ -12,14 +12,14 @@ use crate::support::{Kafka, Ksift, Outcome, Record, client_source};
 /// The formats of `clients/serialize.py` that Auto reads.
 const DECODED: [&str; 6] = ["avro", "avro-by-header", "json", "json-schema", "msgpack", "protobuf"];
 
-struct Mixed {
-    kafka: Kafka,
-    registry: Registry,
-    topic: String,
+pub struct Mixed {
+    pub kafka: Kafka,
+    pub registry: Registry,
+    pub topic: String,
 }
 
 impl Mixed {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut kafka = Kafka::shared();
         let (topic, registry) = (kafka.topic("mixed", 2), Registry::start().unwrap());
         let mut python = tools::python().unwrap();
@@ -28,7 +28,7 @@ impl Mixed {
         Self { kafka, registry, topic }
     }
 
-    fn search(&self, arguments: &[&str]) -> Ksift {
+    pub fn search(&self, arguments: &[&str]) -> Ksift {
         self.kafka.search(&self.topic, arguments).args(&["-r", &self.registry.url()])
     }
 }

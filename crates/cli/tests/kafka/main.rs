@@ -3,8 +3,10 @@
 //! Other people's clients write the data (`clients/`), and what they read back is the oracle. Tests
 //! use topics of their own on the shared broker; those that harm a broker start a private cluster.
 
+mod archives;
 mod bad_input;
 mod cleaning;
+mod exports;
 mod formats;
 mod groups;
 mod outages;

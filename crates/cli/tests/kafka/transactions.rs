@@ -10,7 +10,7 @@ fn begin_with(kafka: &mut Kafka, topic: &str, values: &[&str]) {
 }
 
 /// Commits `paid`, aborts `refunded`, and leaves `disputed` open.
-fn payments(kafka: &mut Kafka) -> String {
+pub fn payments(kafka: &mut Kafka) -> String {
     let topic = kafka.topic("payments", 1);
     begin_with(kafka, &topic, &["paid"]);
     kafka.commit("till", &topic);

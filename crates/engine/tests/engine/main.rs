@@ -2,7 +2,9 @@
 //! The same behaviour on real Kafka is tested through the binary.
 
 mod budget;
+mod export;
 mod harness;
+mod import;
 mod logs;
 mod paging;
 mod prefilter;

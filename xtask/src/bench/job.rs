@@ -19,7 +19,9 @@ pub enum Question {
 pub enum Output {
     /// A line for each record.
     Lines,
-    /// The same, into a pipe that nobody reads for the first few seconds.
+    /// The same, after a heading.
+    HeadedLines,
+    /// A line for each record, into a pipe that nobody reads for the first few seconds.
     StalledLines,
     Count,
     /// The count, then the wall seconds, and perhaps the CPU seconds, that it took once warm.

@@ -117,10 +117,10 @@ impl Lab {
         .map(drop)
     }
 
-    /// `ksift search`, printing each match as a line of JSON.
+    /// `ksift search`, which by default prints each match as a line of JSON.
     pub fn ksift(&self, topic: &Topic, question: Question, arguments: &[&str]) -> Job {
         let mut ksift = Command::new(self.binary());
-        ksift.args(["search", &topic.name, "-b", &self.bootstrap, "-o", "jsonl"]).args(arguments);
+        ksift.args(["search", &topic.name, "-b", &self.bootstrap]).args(arguments);
         if topic.shape.encoding != Encoding::Json {
             ksift.args(["-r", &self.registry.url()]);
         }

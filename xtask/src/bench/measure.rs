@@ -60,7 +60,7 @@ fn run(job: &Job) -> Result<Sample> {
         std::thread::sleep(STALL);
     }
     let answer = match job.output {
-        Output::Lines | Output::StalledLines => {
+        Output::Lines | Output::HeadedLines | Output::StalledLines => {
             String::from_utf8(Command::new("wc").arg("-l").stdin(pipe).output()?.stdout)?
         }
         Output::Count | Output::CountAndOwnTimes => std::io::read_to_string(pipe)?,
@@ -79,6 +79,7 @@ fn run(job: &Job) -> Result<Sample> {
     let (count, wall_seconds, cpu_seconds) = match (job.output, &numbers(&answer)?[..]) {
         (Output::CountAndOwnTimes, &[count, wall, cpu]) => (count, wall, cpu),
         (Output::CountAndOwnTimes, &[count, wall]) => (count, wall, user + system),
+        (Output::HeadedLines, &[lines]) => (lines - 1.0, wall_seconds, user + system),
         (_, &[count]) => (count, wall_seconds, user + system),
         _ => bail!("expected a count, not {answer:?}"),
     };

@@ -1,6 +1,7 @@
 //! The benchmark's rows, a file for each subject.
 
 mod api;
+mod export;
 mod fields;
 mod search;
 mod secure;
@@ -10,7 +11,7 @@ use anyhow::Result;
 use super::{Lab, Row};
 
 pub fn all(lab: &Lab) -> Result<Vec<Row>> {
-    let suites = [search::rows, fields::rows, api::rows, secure::rows];
+    let suites = [search::rows, fields::rows, export::rows, api::rows, secure::rows];
     let rows = suites.iter().map(|rows| rows(lab)).collect::<Result<Vec<_>>>()?;
     Ok(rows.into_iter().flatten().collect())
 }

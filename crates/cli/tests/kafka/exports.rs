@@ -144,7 +144,7 @@ fn selected_columns_take_the_place_of_key_value_and_headers() {
     let selected = json!({"offset": "2.50", "value.who": {"id": "=x"}});
     assert_eq!(parsed("json", export("json"))[0]["selected"], selected);
     for form in ["raw", "archive"] {
-        export(form).run().exits(2).says("--select");
+        export(form).run().exits(2).says("nothing can be selected");
     }
 }
 

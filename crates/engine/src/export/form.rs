@@ -77,7 +77,7 @@ impl Form {
     ) -> Result<(Arc<dyn Render>, Box<dyn Framing>), Error> {
         if matches!(self, Self::Raw | Self::Archive) && plan.projection().is_some() {
             let reason = format!(
-                "{} output holds the records' own bytes, so --select cannot apply to it",
+                "{} output holds the records' own bytes, so nothing can be selected",
                 self.name()
             );
             return Err(crate::Error::contradiction("select", &reason).into());

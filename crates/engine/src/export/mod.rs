@@ -112,10 +112,12 @@ impl Export {
 
     /// After [`Event::Done`]: whether the file holds all that was asked for.
     pub fn is_complete(&self) -> bool {
-        self.summary.as_ref().is_some_and(|summary| self.shortfall(summary).is_none())
+        self.shortfall().is_none()
     }
 
-    fn shortfall(&self, summary: &Summary) -> Option<String> {
+    /// After [`Event::Done`]: why it does not.
+    pub fn shortfall(&self) -> Option<String> {
+        let Some(summary) = &self.summary else { return Some("it has not ended".to_owned()) };
         if let Some(problem) = summary.problems.first() {
             return Some(format!("not read: {problem}"));
         }
@@ -156,9 +158,8 @@ impl Export {
             loop {
                 match export.next().await? {
                     Event::Rows(piece) => return Ok(Some((piece.into(), export))),
-                    Event::Done(summary) => {
-                        let shortfall = export.shortfall(&summary).map(Error::Incomplete);
-                        return shortfall.map_or(Ok(None), Err);
+                    Event::Done(_) => {
+                        return export.shortfall().map(Error::Incomplete).map_or(Ok(None), Err);
                     }
                     _ => {}
                 }

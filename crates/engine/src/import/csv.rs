@@ -1,10 +1,9 @@
 //! CSV: a heading that names the columns, or else two columns, key and value.
 
-use std::fs::File;
-
 use super::members::{Cell, Ignored, Members, is_known};
 use super::rows::{Row, Rows};
-use super::{Error, Source, text};
+use super::text::TextFile;
+use super::{Error, Source};
 use crate::output::cell::unguarded;
 use crate::output::members::{KEY, VALUE};
 use crate::write::Draft;
@@ -35,8 +34,8 @@ struct Sample {
 }
 
 impl Sample {
-    fn take(file: &File, delimiter: (u8, &'static str)) -> Result<Self, Error> {
-        let mut rows = Rows::new(text(file)?, delimiter.0);
+    fn take(file: &TextFile, delimiter: (u8, &'static str)) -> Self {
+        let mut rows = Rows::new(file.text(), delimiter.0);
         let mut sample = Self { delimiter, rows: Vec::new() };
         while sample.rows.len() < SAMPLE_ROWS
             && let Ok(Some(row)) = rows.next()
@@ -44,7 +43,7 @@ impl Sample {
             let start = |cell: &String| cell[..cell.floor_char_boundary(SAMPLE_BYTES)].to_owned();
             sample.rows.push(Row { cells: row.cells.iter().map(start).collect(), ..row });
         }
-        Ok(sample)
+        sample
     }
 
     /// The place of the first row that names the column of values, flat or not.
@@ -71,9 +70,8 @@ fn names(row: &Row) -> Vec<String> {
 }
 
 impl Csv {
-    pub fn new(file: &File) -> Result<Self, Error> {
+    pub fn new(file: &TextFile) -> Result<Self, Error> {
         let samples = DELIMITERS.map(|delimiter| Sample::take(file, delimiter));
-        let samples = samples.into_iter().collect::<Result<Vec<_>, _>>()?;
         let headed = samples.iter().find_map(|sample| Some((sample, sample.heading()?)));
         if let Some((sample, place)) = headed {
             return Self::with_heading(file, sample, place);
@@ -82,28 +80,28 @@ impl Csv {
         let fitting = samples.iter().filter(|sample| sample.has_two_columns());
         let sample = fitting.min_by_key(|sample| sample.rows[0].cells[0].len());
         let names = [KEY.body, VALUE.body].map(String::from).into();
-        let mut csv = Self::open(file, sample.unwrap_or(&samples[0]), names)?;
+        let mut csv = Self::open(file, sample.unwrap_or(&samples[0]), names);
         csv.notices.push("no heading, so the columns are key and value".to_owned());
         Ok(csv)
     }
 
-    fn open(file: &File, sample: &Sample, names: Vec<String>) -> Result<Self, Error> {
+    fn open(file: &TextFile, sample: &Sample, names: Vec<String>) -> Self {
         let (delimiter, word) = sample.delimiter;
         let matters = |name: &String| {
             [KEY.body, KEY.format, VALUE.body, VALUE.format, "headers"].contains(&&**name)
         };
-        Ok(Self {
-            rows: Rows::new(text(file)?, delimiter),
+        Self {
+            rows: Rows::new(file.text(), delimiter),
             has_heading: false,
             needed: names.iter().rposition(matters).map_or(0, |last| last + 1),
             is_guarded: names.iter().any(|name| name == VALUE.format),
             names,
             notices: Vec::from_iter((delimiter != b',').then(|| format!("{word} part the cells"))),
             ignored: Ignored::default(),
-        })
+        }
     }
 
-    fn with_heading(file: &File, sample: &Sample, place: usize) -> Result<Self, Error> {
+    fn with_heading(file: &TextFile, sample: &Sample, place: usize) -> Result<Self, Error> {
         let (titles, heading) = (&sample.rows[..place], &sample.rows[place]);
         let names = names(heading);
         let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
@@ -119,7 +117,7 @@ impl Csv {
         } else if titles.iter().any(|title| filled(title) >= filled(heading)) {
             "this looks like a heading, but what is above it looks like records: put it first"
         } else {
-            let mut csv = Self { has_heading: true, ..Self::open(file, sample, names)? };
+            let mut csv = Self { has_heading: true, ..Self::open(file, sample, names) };
             (0..=place).try_for_each(|_| csv.rows.next().map(drop))?;
             if place > 0 {
                 csv.notices

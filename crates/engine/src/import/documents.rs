@@ -8,7 +8,8 @@ use std::io::BufRead;
 use ksift_formats::{Arena, parse_edn};
 
 use super::members::{Ignored, Members};
-use super::{Error, MAX_RECORD_BYTES, Source, Text, newlines, utf8};
+use super::text::{Text, newlines, utf8};
+use super::{Error, MAX_RECORD_BYTES, Source};
 use crate::write::Draft;
 
 pub(super) struct Documents {

@@ -4,7 +4,8 @@ use std::io::{BufRead, Read};
 
 use ksift_formats::Format;
 
-use super::{Error, MAX_RECORD_BYTES, Source, Text, utf8};
+use super::text::{Text, utf8};
+use super::{Error, MAX_RECORD_BYTES, Source};
 use crate::write::{Draft, Payload};
 
 pub(super) struct Lines {

@@ -11,15 +11,15 @@ mod form;
 mod lines;
 mod members;
 mod rows;
+mod text;
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
 pub use form::Form;
+use text::TextFile;
 
 use crate::archive::{self, Archive};
 use crate::write::Draft;
@@ -64,9 +64,13 @@ impl Error {
 }
 
 pub struct Import {
-    file: File,
     form: Form,
-    archive: Option<Arc<Archive>>,
+    input: Input,
+}
+
+enum Input {
+    Text(TextFile),
+    Archive(Arc<Archive>),
 }
 
 /// What a whole file holds.
@@ -96,11 +100,11 @@ impl Import {
             true => Form::Archive,
             false => form.or_else(|| Form::of_file(path)).ok_or(Error::UnknownForm)?,
         };
-        let archive = match form {
-            Form::Archive => Some(Arc::new(Archive::of_file(file.try_clone()?)?)),
-            _ => None,
+        let input = match form {
+            Form::Archive => Input::Archive(Arc::new(Archive::of_file(file)?)),
+            _ => Input::Text(TextFile::new(file)),
         };
-        Ok(Self { file, form, archive })
+        Ok(Self { form, input })
     }
 
     pub fn form(&self) -> Form {
@@ -109,18 +113,21 @@ impl Import {
 
     /// How many partitions an archive's topics had, if it is the same for all of them.
     pub fn partitions(&self) -> Option<i32> {
-        let topics = &self.archive.as_ref()?.manifest.topics;
+        let Input::Archive(archive) = &self.input else { return None };
+        let topics = &archive.manifest.topics;
         let count = topics.first()?.partitions.len();
         topics.iter().all(|topic| topic.partitions.len() == count).then_some(count as i32)
     }
 
-    /// Readers share the file's position, so only the newest may be used.
+    /// Starts from the beginning. Readers do not disturb each other.
     pub fn read(&self) -> Result<Reader, Error> {
-        let source: Box<dyn Source> = match (&self.archive, self.form) {
-            (Some(archive), _) => Box::new(archived::Archived::new(archive.clone())),
-            (_, Form::Lines) => Box::new(lines::Lines::new(text(&self.file)?)),
-            (_, Form::Csv) => Box::new(csv::Csv::new(&self.file)?),
-            (_, form) => Box::new(documents::Documents::new(text(&self.file)?, form == Form::Edn)),
+        let source: Box<dyn Source> = match (&self.input, self.form) {
+            (Input::Archive(archive), _) => Box::new(archived::Archived::new(archive.clone())),
+            (Input::Text(file), Form::Lines) => Box::new(lines::Lines::new(file.text())),
+            (Input::Text(file), Form::Csv) => Box::new(csv::Csv::new(file)?),
+            (Input::Text(file), form) => {
+                Box::new(documents::Documents::new(file.text(), form == Form::Edn))
+            }
         };
         Ok(Reader { source, has_failed: false })
     }
@@ -138,28 +145,6 @@ fn copy_of(mut pipe: impl Read) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut pipe, &mut file)?;
     Ok(file)
-}
-
-/// A file's bytes as they are, unless a byte-order mark says that they are UTF-16.
-type Text = BufReader<DecodeReaderBytes<File, Vec<u8>>>;
-
-fn text(file: &File) -> io::Result<Text> {
-    let mut file = file.try_clone()?;
-    file.rewind()?;
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-    Ok(BufReader::with_capacity(64 << 10, decoded))
-}
-
-/// `bytes` begin on `line`.
-fn utf8(bytes: &[u8], line: u64) -> Result<&str, Error> {
-    str::from_utf8(bytes).map_err(|error| {
-        let line = line + newlines(&bytes[..error.valid_up_to()]);
-        Error::at(line, "the text is not UTF-8: save the file as UTF-8, with binary data as base64")
-    })
-}
-
-fn newlines(bytes: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
 trait Source: Send {

@@ -4,7 +4,8 @@ use std::io::BufRead;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
-use super::{Error, MAX_RECORD_BYTES, Text, newlines, utf8};
+use super::text::{Text, newlines, utf8};
+use super::{Error, MAX_RECORD_BYTES};
 
 /// No spreadsheet has more.
 const MAX_CELLS: usize = 32_768;

@@ -1,13 +1,11 @@
 //! A search's whole state as one word of text, so that nobody has to keep it.
 //!
-//! The word is a version mark, then base64url of deflated JSON and its CRC-32, which catches a cursor
-//! that was copied badly. It is not secret or signed: it can name only what a query can.
+//! The word is a version mark, then base64url of compressed JSON and its CRC-32, which catches a
+//! cursor that was copied badly. It is not secret or signed: it can name only what a query can.
 
 use std::io::Read;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use flate2::read::{DeflateDecoder, DeflateEncoder};
-use flate2::{Compression, Crc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -30,10 +28,8 @@ pub(super) struct Cursor {
 impl Cursor {
     pub fn encode(&self) -> String {
         let json = serde_json::to_vec(self).expect("a cursor is plain data");
-        let mut packed = Vec::new();
-        DeflateEncoder::new(&json[..], Compression::default())
-            .read_to_end(&mut packed)
-            .expect("it reads from memory");
+        // zstd sizes its tables by the input, where deflate clears 300 KB however short that is.
+        let mut packed = zstd::bulk::compress(&json, 0).expect("it writes to memory");
         packed.extend(checksum(&packed));
         format!("{VERSION}{}", BASE64_URL_SAFE_NO_PAD.encode(packed))
     }
@@ -46,7 +42,7 @@ impl Cursor {
             let (packed, _) =
                 packed.split_last_chunk().filter(|(packed, sum)| checksum(packed) == **sum)?;
             let mut json = Vec::new();
-            DeflateDecoder::new(packed).take(MAX_BYTES).read_to_end(&mut json).ok()?;
+            zstd::Decoder::with_buffer(packed).ok()?.take(MAX_BYTES).read_to_end(&mut json).ok()?;
             serde_json::from_slice(&json).ok()
         };
         decode().ok_or(Error::DamagedCursor)
@@ -68,9 +64,7 @@ impl Cursor {
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
-    let mut crc = Crc::new();
-    crc.update(bytes);
-    crc.sum().to_le_bytes()
+    crc_fast::crc32_iscsi(bytes).to_le_bytes()
 }
 
 fn without_defaults<S: serde::Serializer>(query: &Query, serializer: S) -> Result<S::Ok, S::Error> {

@@ -118,7 +118,6 @@ enum Vendor {
 }
 
 /// The part whose schema a header called `name` gives.
-#[inline]
 fn schema_header(name: &[u8]) -> Option<(Part, Vendor)> {
     Some(match name {
         b"__key_schema_id" => (Part::Key, Vendor::Confluent),
@@ -131,7 +130,7 @@ fn schema_header(name: &[u8]) -> Option<(Part, Vendor)> {
 
 /// Whether a header called `name` may give the schema of a payload that has no prefix. Nothing can
 /// be told from the payloads alone in a record that has one.
-#[inline]
+#[inline(always)]
 pub fn names_schema(name: &[u8]) -> bool {
     name.len() >= "__key_schema_id".len() && schema_header(name).is_some()
 }

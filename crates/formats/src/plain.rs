@@ -24,21 +24,25 @@ impl Plain {
     }
 
     /// Whether `payload` is plain, in a record where no header [`crate::names_schema`].
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, payload: &[u8]) -> bool {
         match (self.0, payload) {
-            (
-                Rule::ByOpening { .. },
-                [b'{', b'"', ..b'~', ..] | [b'0'..=b'Z' | b'a'..=b'z', ..],
-            ) => true,
-            // Small integers cannot be frames: they are too short, or their id would be zero.
-            (
-                Rule::ByOpening { is_key: true },
-                [0, _] | [0, _, _, _] | [0, 0, 0, 0, 0, _, _, _],
-            ) => true,
-            (Rule::ByOpening { .. }, [0 | 3, ..]) | (Rule::Never, _) => false,
-            (Rule::ByOpening { .. }, _) => auto::suggested_by_opening(payload).is_none(),
-            (Rule::Always, _) => true,
+            (Rule::Never, _) => false,
+            (Rule::Always, _) | (_, [b'{', b'"', ..b'~', ..] | [b'0'..=b'Z' | b'a'..=b'z', ..]) => {
+                true
+            }
+            (Rule::ByOpening { is_key: false }, [0, ..]) => false,
+            (Rule::ByOpening { is_key }, _) => has_plain_opening(payload, is_key),
         }
+    }
+}
+
+#[inline(never)]
+fn has_plain_opening(payload: &[u8], is_key: bool) -> bool {
+    match payload {
+        // Small integers cannot be frames: they are too short, or their id would be zero.
+        [0, _] | [0, _, _, _] | [0, 0, 0, 0, 0, _, _, _] => is_key,
+        [0 | 3, ..] => false,
+        _ => auto::suggested_by_opening(payload).is_none(),
     }
 }

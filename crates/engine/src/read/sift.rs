@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use ksift_filter::{Limit, Session, Unanswered, Verdict};
-use ksift_formats::{Decoder, Header, Record};
+use ksift_formats::{Decoder, Header, Record, names_schema};
 use ksift_kafka::batch::{self, Batch, Damage, MAX_BATCH_ITEMS, Unpacker};
 use ksift_kafka::{Fetched, Isolation, Partition};
 
@@ -200,10 +200,10 @@ impl<'a> Sifter<'a> {
                 continue;
             }
             scanned += 1;
-            let names = record.headers().flatten().map(|(name, _)| name);
             let ruled_out =
                 self.timestamps.as_ref().is_some_and(|wanted| !wanted.contains(&record.timestamp))
-                    || screen.rules_out(record.span.clone(), record.key, record.value, names);
+                    || screen.rules_out(record.span.clone(), record.key, record.value)
+                        && !record.has_header(names_schema);
             if !ruled_out || *steps_by_record {
                 // Positions come from these offsets, so they must rise within the batch's own.
                 let floor = candidates

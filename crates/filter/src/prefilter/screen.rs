@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ksift_formats::{Arena, Part, Plain, names_schema};
+use ksift_formats::{Arena, Part, Plain};
 
 use super::schemas::{Known, Recent, RecentSchemas, Usable};
 use super::{MAX_SIEVES, Prefilter, Sieve};
@@ -87,15 +87,15 @@ impl<'b> Screen<'b> {
         })
     }
 
-    /// True when the record would neither match nor go unanswered. Call it in rising order of
-    /// `span`, which is the record's place in the batch, headers included.
+    /// True when the record would neither match nor go unanswered, unless one of its headers
+    /// [`names_schema`](ksift_formats::names_schema). Call it in rising order of `span`, which is
+    /// the record's place in the batch, headers included.
     #[inline(always)]
-    pub fn rules_out<'h>(
+    pub fn rules_out(
         &mut self,
         span: Range<usize>,
         key: Option<&[u8]>,
         value: Option<&[u8]>,
-        mut header_names: impl Iterator<Item = &'h [u8]>,
     ) -> bool {
         if self.is_idle {
             return false;
@@ -103,7 +103,7 @@ impl<'b> Screen<'b> {
         let lacks_first = self.hits[0].lie_beyond(span.end)
             && key.is_none_or(|key| self.key.plain.holds(key))
             && value.is_none_or(|value| self.value.plain.holds(value));
-        (lacks_first || self.fails_any(span, key, value)) && !header_names.any(names_schema)
+        lacks_first || self.fails_any(span, key, value)
     }
 
     #[inline(never)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ksift_filter::{Conditions, Matcher, Now, Projection, SyntaxError, Verdict};
-use ksift_formats::{Decoders, Formats, Header, Record, Sources};
+use ksift_formats::{Decoders, Formats, Header, Record, Sources, names_schema};
 
 /// 2027-01-01T00:00:00Z
 pub const NOW: Now = Now::Fixed(1_798_761_600_000);
@@ -95,8 +95,8 @@ pub fn run(
     let all = screen.rules_out_all();
     let outcomes = samples.iter().zip(places).map(|(sample, (span, key, value))| {
         let (key, value) = (key.map(|at| &batch[at]), value.map(|at| &batch[at]));
-        let names = sample.headers.iter().map(|(name, _)| &name[..]);
-        let ruled_out = screen.rules_out(span, key, value, names) || all;
+        let has_schema = sample.headers.iter().any(|(name, _)| names_schema(name));
+        let ruled_out = screen.rules_out(span, key, value) && !has_schema || all;
         let verdict = sample.with_record(|record| session.test(record, &mut decoder));
         let wanted = verdict.matched || verdict.unanswered.is_some();
         assert!(!(ruled_out && wanted), "{about:?} ruled out {sample:?}, which is {verdict:?}");

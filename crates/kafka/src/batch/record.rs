@@ -19,10 +19,22 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// Its headers as name and value, in order. They are parsed only when asked for.
-    #[inline]
+    #[inline(always)]
     pub fn headers(&self) -> Headers<'a> {
         let mut rest = self.headers;
         Headers { left: varint::read(&mut rest).unwrap_or(-1), rest }
+    }
+
+    /// Whether the name of any header, up to the first that is damaged, passes `test`.
+    #[inline(always)]
+    pub fn has_header(&self, test: impl Fn(&[u8]) -> bool) -> bool {
+        let mut headers = self.headers();
+        while let Some(Ok((name, _))) = headers.next() {
+            if test(name) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -36,7 +48,7 @@ pub struct Headers<'a> {
 impl<'a> Iterator for Headers<'a> {
     type Item = Result<(&'a [u8], Option<&'a [u8]>), Damage>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.left == 0 {
             return None;

@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::io;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bytes::Bytes;
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse};
 use rustls::ClientConfig;
@@ -17,7 +15,7 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 
 use crate::buffers::Buffers;
-use crate::connection::{Call, Connection, Flight, Stream, failure};
+use crate::connection::{Call, Connection, Stream, failure};
 use crate::sasl::Login;
 use crate::{Address, Error, Settings, tls};
 
@@ -25,8 +23,6 @@ impl Call for ApiVersionsRequest {
     // Azure Event Hubs resets the connection on version 4.
     const SPOKEN: RangeInclusive<i16> = 0..=3;
 }
-
-const NEWEST: i16 = *ApiVersionsRequest::SPOKEN.end();
 
 /// How far the opening of a connection got. The fields are filled in order.
 #[derive(Debug, Clone, Default)]
@@ -46,15 +42,11 @@ pub(crate) struct Connector {
     buffers: Buffers,
     /// Addresses that have answered a request. A failure there is a fault, not a wrong setting.
     working: Mutex<HashSet<Address>>,
-    /// Set once a broker has shown that it wants the steps of a login one at a time.
-    stepwise: AtomicBool,
 }
 
 impl Connector {
     pub fn new(settings: Settings) -> Self {
-        // Without TLS, a password must not leave before the peer is known to be a broker.
-        let stepwise = AtomicBool::new(settings.tls.is_none());
-        Self { settings, buffers: Buffers::default(), working: Mutex::default(), stepwise }
+        Self { settings, buffers: Buffers::default(), working: Mutex::default() }
     }
 
     pub fn note_working(&self, address: &Address) {
@@ -83,28 +75,10 @@ impl Connector {
     async fn greet(&self, address: &Address, progress: &mut Progress) -> Result<Connection, Error> {
         let tls = self.settings.tls.as_ref();
         let mut connection = self.dial(address, tls, progress).await?;
-        let Some(mechanism) = &self.settings.sasl else {
-            negotiate(&mut connection).await?;
-            return Ok(connection);
-        };
-        let login = Login { mechanism, address };
-        let hurried = !self.stepwise.load(Ordering::Relaxed);
-        if hurried {
-            match hurry(&mut connection, &login).await {
-                Ok(lifetime) => {
-                    progress.session_lifetime = lifetime;
-                    return Ok(connection);
-                }
-                // An old broker, a proxy, or a refusal whose reason the hang-up swept away.
-                Err(error) if error.is_unexplained() && !self.has_worked(address) => {
-                    connection = self.dial(address, tls, progress).await?;
-                }
-                Err(error) => return Err(error),
-            }
-        }
         negotiate(&mut connection).await?;
-        progress.session_lifetime = login.step_by_step(&mut connection).await?;
-        self.stepwise.store(true, Ordering::Relaxed);
+        if let Some(mechanism) = &self.settings.sasl {
+            progress.session_lifetime = Login { mechanism, address }.run(&mut connection).await?;
+        }
         Ok(connection)
     }
 
@@ -167,42 +141,17 @@ async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -
     timeout(limit, work).await?
 }
 
-/// Asks for versions and starts the login in one round trip, where taking turns needs three.
-async fn hurry(connection: &mut Connection, login: &Login<'_>) -> Result<Option<Duration>, Error> {
-    let mut flight = Flight::default();
-    connection.board(&mut flight, &versions_request(), NEWEST);
-    let (versions, lifetime) = login.after(flight, connection).await?;
-    if is_too_new(&versions) {
-        negotiate(connection).await?;
-    } else {
-        note_versions(connection, versions, NEWEST)?;
-    }
-    Ok(lifetime)
-}
-
 pub(crate) async fn negotiate(connection: &mut Connection) -> Result<(), Error> {
-    let request = [versions_request()];
-    let mut version = NEWEST;
+    let request = [ApiVersionsRequest::default()
+        .with_client_software_name("ksift".into())
+        .with_client_software_version(env!("CARGO_PKG_VERSION").into())];
+    let mut version = *ApiVersionsRequest::SPOKEN.end();
     let mut body = connection.exchange(&request, version).await?.remove(0);
-    if is_too_new(&body) {
+    // An older broker refuses in the layout of version 0, which every broker speaks (KIP-511).
+    if body.starts_with(&ResponseError::UnsupportedVersion.code().to_be_bytes()) {
         version = 0;
         body = connection.exchange(&request, version).await?.remove(0);
     }
-    note_versions(connection, body, version)
-}
-
-fn versions_request() -> ApiVersionsRequest {
-    ApiVersionsRequest::default()
-        .with_client_software_name("ksift".into())
-        .with_client_software_version(env!("CARGO_PKG_VERSION").into())
-}
-
-/// An older broker refuses in the layout of version 0, which every broker speaks (KIP-511).
-fn is_too_new(body: &[u8]) -> bool {
-    body.starts_with(&ResponseError::UnsupportedVersion.code().to_be_bytes())
-}
-
-fn note_versions(connection: &mut Connection, body: Bytes, version: i16) -> Result<(), Error> {
     let response: ApiVersionsResponse = connection.decode(body, version)?;
     Error::check(response.error_code)?;
     connection.offered = response

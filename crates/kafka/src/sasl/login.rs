@@ -4,16 +4,15 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::{
-    SaslAuthenticateRequest, SaslAuthenticateResponse, SaslHandshakeRequest, SaslHandshakeResponse,
+    SaslAuthenticateRequest, SaslHandshakeRequest, SaslHandshakeResponse,
 };
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
-use super::{Failure, Mechanism, Next, Turn};
-use crate::connection::{Call, Connection, Flight};
+use super::{Failure, Mechanism, Turn};
+use crate::connection::{Call, Connection};
 use crate::{Address, Error};
 
 /// After version 0, the mechanism's messages would travel outside Kafka's requests.
@@ -36,11 +35,11 @@ pub(crate) struct Login<'a> {
 }
 
 impl Login<'_> {
-    /// Waits for each answer before the next request, on a connection whose versions are known.
-    pub async fn step_by_step(
-        &self,
-        connection: &mut Connection,
-    ) -> Result<Option<Duration>, Error> {
+    /// Logs in on a connection whose versions are known.
+    ///
+    /// Each request waits for the answer to the last. Sending them together would save round trips,
+    /// but over TLS a broker leaves each extra one in its buffer until its next poll, 300 ms later.
+    pub async fn run(&self, connection: &mut Connection) -> Result<Option<Duration>, Error> {
         let (Ok(_), Ok(version)) = (
             connection.version::<SaslHandshakeRequest>(),
             connection.version::<SaslAuthenticateRequest>(),
@@ -49,50 +48,20 @@ impl Login<'_> {
         };
         let handshake = connection.call(&[handshake(self.mechanism.name())], HANDSHAKE).await?;
         self.check(&handshake[0])?;
-        let Turn { message, next } = self.start().await?;
-        let reply = connection.call(&[authenticate(message)], version).await?.remove(0);
-        self.finish(connection, version, reply, next).await
-    }
-
-    /// Sends the first turn behind the one request in `flight`, whose response it also gives.
-    pub async fn after(
-        &self,
-        mut flight: Flight,
-        connection: &mut Connection,
-    ) -> Result<(Bytes, Option<Duration>), Error> {
-        let Turn { message, next } = self.start().await?;
-        connection.board(&mut flight, &handshake(self.mechanism.name()), HANDSHAKE);
-        connection.board(&mut flight, &authenticate(message), WITH_LIFETIME);
-        let [first, handshake, reply] =
-            connection.send(flight).await?.try_into().expect("a response for each request");
-        self.check(&connection.decode(handshake, HANDSHAKE)?)?;
-        let reply = connection.decode(reply, WITH_LIFETIME)?;
-        Ok((first, self.finish(connection, WITH_LIFETIME, reply, next).await?))
-    }
-
-    async fn start(&self) -> Result<Turn, Error> {
         let (mechanism, host) = (self.mechanism.clone(), self.address.host.clone());
-        self.run(move || mechanism.start(&host)).await
-    }
-
-    async fn finish(
-        &self,
-        connection: &mut Connection,
-        version: i16,
-        mut reply: SaslAuthenticateResponse,
-        mut next: Option<Next>,
-    ) -> Result<Option<Duration>, Error> {
-        loop {
+        let mut turn = self.step(move || mechanism.start(&host)).await?;
+        let reply = loop {
+            let Turn { message, next } = turn;
+            let reply = connection.call(&[authenticate(message)], version).await?.remove(0);
             if let Err(error) = Error::check(reply.error_code) {
                 let reason = reply.error_message.filter(|reason| !reason.is_empty());
                 return Err(self.refusal(reason.map_or(error.to_string(), |text| text.to_string())));
             }
-            let Some(step) = next else { break };
+            let Some(step) = next else { break reply };
             let challenge = reply.auth_bytes.clone();
-            let Some(turn) = self.run(move || step(&challenge)).await? else { break };
-            reply = connection.call(&[authenticate(turn.message)], version).await?.remove(0);
-            next = turn.next;
-        }
+            let Some(answer) = self.step(move || step(&challenge)).await? else { break reply };
+            turn = answer;
+        };
         let lifetime = u64::try_from(reply.session_lifetime_ms).ok().filter(|&millis| millis > 0);
         let lifetime = lifetime.map(Duration::from_millis);
         // The margin covers the way here and the next request's way back.
@@ -100,7 +69,7 @@ impl Login<'_> {
         Ok(lifetime)
     }
 
-    async fn run<T: Send + 'static>(
+    async fn step<T: Send + 'static>(
         &self,
         step: impl FnOnce() -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Error> {

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use bytes::Bytes;
-use ksift_filter::{Limit, Session, Unanswered, Verdict};
+use ksift_filter::{Limit, Screen, Session, Unanswered, Verdict};
 use ksift_formats::{Decoder, Header, Record, names_schema};
 use ksift_kafka::batch::{self, Batch, Damage, MAX_BATCH_ITEMS, Unpacker};
 use ksift_kafka::{Fetched, Isolation, Partition};
@@ -177,7 +177,7 @@ impl<'a> Sifter<'a> {
             return Ok(());
         }
 
-        let records = unpacker.records(batch)?;
+        let mut records = unpacker.records(batch)?;
         if records.left() as usize > MAX_BATCH_ITEMS {
             return Err(Damage::TooMany);
         }
@@ -191,7 +191,7 @@ impl<'a> Sifter<'a> {
             return Ok(());
         }
         let (mut candidates, mut headers) = (Vec::new(), Vec::new());
-        let mut scanned = 0;
+        let mut scanned = if can_skip { skip_ruled_out(&mut records, &mut screen) } else { 0 };
         let mut left = records.left() as usize;
         for record in records {
             let record = record?;
@@ -202,8 +202,7 @@ impl<'a> Sifter<'a> {
             scanned += 1;
             let ruled_out =
                 self.timestamps.as_ref().is_some_and(|wanted| !wanted.contains(&record.timestamp))
-                    || screen.rules_out(record.span.clone(), record.key, record.value)
-                        && !record.has_header(names_schema);
+                    || rules_out(&mut screen, &record);
             if !ruled_out || *steps_by_record {
                 // Positions come from these offsets, so they must rise within the batch's own.
                 let floor = candidates
@@ -358,4 +357,17 @@ impl<'a> Sifter<'a> {
             self.reading.pieces.push(piece);
         }
     }
+}
+
+#[inline(always)]
+fn rules_out(screen: &mut Screen<'_>, record: &batch::Record<'_>) -> bool {
+    screen.rules_out(record.span.clone(), record.key, record.value)
+        && !record.has_header(names_schema)
+}
+
+/// Most batches hold no candidate at all. In a function of its own, this loop keeps its state in
+/// registers and works out no offset or timestamp.
+#[inline(never)]
+fn skip_ruled_out(records: &mut batch::Records<'_>, screen: &mut Screen<'_>) -> u32 {
+    records.pass_over(|record| rules_out(screen, record))
 }

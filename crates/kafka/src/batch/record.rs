@@ -98,6 +98,16 @@ impl<'a> Records<'a> {
         self.left
     }
 
+    /// Passes over the next records for as long as they are sound and pass `test`. Gives how many.
+    #[inline(always)]
+    pub fn pass_over(&mut self, mut test: impl FnMut(&Record<'a>) -> bool) -> u32 {
+        let (before, mut ahead) = (self.left, self.clone());
+        while ahead.parse().is_some_and(|record| test(&record)) {
+            (self.rest, self.left) = (ahead.rest, ahead.left);
+        }
+        before - self.left
+    }
+
     #[inline(always)]
     fn parse(&mut self) -> Option<Record<'a>> {
         self.left = self.left.checked_sub(1)?;
@@ -109,7 +119,7 @@ impl<'a> Records<'a> {
                 Clock::Producer(base) => base.wrapping_add(time_delta),
                 Clock::Broker(time) => time,
             },
-            offset: self.base_offset.checked_add(varint::read(&mut body)?)?,
+            offset: self.base_offset.saturating_add(varint::read(&mut body)?),
             key: varint::read_field(&mut body)?,
             value: varint::read_field(&mut body)?,
             span: start..self.bytes.len() - self.rest.len(),

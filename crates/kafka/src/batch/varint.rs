@@ -3,25 +3,23 @@
 /// Takes a number off the front of `input`.
 #[inline(always)]
 pub(super) fn read(input: &mut &[u8]) -> Option<i64> {
-    // Nearly every length and delta fits two bytes.
-    let zigzag = match **input {
-        [low, ref rest @ ..] if low < 0x80 => {
-            *input = rest;
-            u64::from(low)
-        }
-        [low, high, ref rest @ ..] if high < 0x80 => {
-            *input = rest;
-            u64::from(low & 0x7f) | u64::from(high) << 7
-        }
-        _ => {
-            let (zigzag, length) = read_long(input)?;
-            *input = &input[length..];
-            zigzag
-        }
-    };
+    let zigzag = read_zigzag(input)?;
     Some((zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed())
 }
 
+#[inline(always)]
+fn read_zigzag(input: &mut &[u8]) -> Option<u64> {
+    // Nearly every length and delta fits two bytes.
+    let (zigzag, length) = match **input {
+        [low, ..] if low < 0x80 => (u64::from(low), 1),
+        [low, high, ..] if high < 0x80 => (u64::from(low & 0x7f) | u64::from(high) << 7, 2),
+        _ => read_long(input)?,
+    };
+    *input = input.get(length..)?;
+    Some(zigzag)
+}
+
+#[cold]
 fn read_long(input: &[u8]) -> Option<(u64, usize)> {
     let mut zigzag = 0;
     for (index, &byte) in input.iter().take(10).enumerate() {
@@ -36,9 +34,10 @@ fn read_long(input: &[u8]) -> Option<(u64, usize)> {
 /// Takes a length and that many bytes off the front of `input`. The length -1 is null.
 #[inline(always)]
 pub(super) fn read_field<'a>(input: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
-    match read(input)? {
-        -1 => Some(None),
-        length => input.split_off(..usize::try_from(length).ok()?).map(Some),
+    match read_zigzag(input)? {
+        1 => Some(None),
+        // The rotation turns any other negative length into one that is far too large.
+        zigzag => input.split_off(..usize::try_from(zigzag.rotate_right(1)).ok()?).map(Some),
     }
 }
 

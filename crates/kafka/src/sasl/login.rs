@@ -46,10 +46,10 @@ impl Login<'_> {
         ) else {
             return Err(self.not_wanted());
         };
-        let handshake = connection.call(&[handshake(self.mechanism.name())], HANDSHAKE).await?;
-        self.check(&handshake[0])?;
         let (mechanism, host) = (self.mechanism.clone(), self.address.host.clone());
         let mut turn = self.step(move || mechanism.start(&host)).await?;
+        let handshake = connection.call(&[handshake(self.mechanism.name())], HANDSHAKE).await?;
+        self.check(&handshake[0])?;
         let reply = loop {
             let Turn { message, next } = turn;
             let reply = connection.call(&[authenticate(message)], version).await?.remove(0);

@@ -1,6 +1,7 @@
 //! The Kafka client's settings.
 
 use ksift_kafka::Settings;
+use ksift_kafka::batch::Codec;
 
 use crate::properties::Reader;
 use crate::properties::names::BROKER_TLS;
@@ -52,6 +53,11 @@ pub(crate) fn settings(reader: &Reader, warnings: &mut Vec<String>) -> Result<Se
     if let Some(limit) = reader.millis("default.api.timeout.ms")? {
         (settings.start_patience, settings.read_patience) = (limit, limit);
     }
+    if let Some(limit) = reader.millis("delivery.timeout.ms")? {
+        settings.write_patience = limit;
+    }
+    let codecs = Codec::ALL.map(|codec| (codec.name(), codec));
+    settings.codec = reader.choice("compression.type", &codecs)?.unwrap_or(settings.codec);
     Ok(settings)
 }
 

@@ -139,6 +139,15 @@ impl Client {
         self.call_at(&address, &requests).await
     }
 
+    /// A connection to a broker that does not go back to the pool.
+    pub(crate) async fn own_connection(&self, broker: BrokerId) -> Result<Connection, Error> {
+        let address = self.state().brokers.get(&broker).cloned().ok_or(Error::NoLeader)?;
+        match self.take_idle(&address) {
+            Some(connection) => Ok(connection),
+            None => Box::pin(self.shared.connector.open(&address, &mut Progress::default())).await,
+        }
+    }
+
     /// Sends a request that any broker can answer, and takes the first answer.
     pub(crate) async fn call_any<R: Call>(
         &self,

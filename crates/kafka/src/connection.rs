@@ -50,10 +50,10 @@ pub(crate) struct Connection {
     pub timeout: Duration,
     /// When to stop using it, since the broker will soon end its login session.
     pub retires: Option<Instant>,
-    stream: Box<dyn Stream>,
-    client_id: StrBytes,
-    buffers: Buffers,
-    last_id: i32,
+    pub stream: Box<dyn Stream>,
+    pub client_id: StrBytes,
+    pub buffers: Buffers,
+    pub last_id: i32,
 }
 
 impl Connection {
@@ -127,13 +127,8 @@ impl Connection {
         // before reading any could block both sides.
         let receive = async {
             let mut bodies = Vec::with_capacity(flight.expected.len());
-            for &(id, header_version) in &flight.expected {
-                let mut frame = read_frame(&mut reader, &self.buffers, self.timeout).await?;
-                let header = ResponseHeader::decode(&mut frame, header_version);
-                if header.map_err(garbled)?.correlation_id != id {
-                    return Err(garbled("it answers another request"));
-                }
-                bodies.push(frame);
+            for &expected in &flight.expected {
+                bodies.push(read_body(&mut reader, expected, &self.buffers, self.timeout).await?);
             }
             Ok(bodies)
         };
@@ -145,19 +140,42 @@ impl Connection {
     /// Adds a request to `flight`.
     pub fn board<R: Call>(&mut self, flight: &mut Flight, request: &R, version: i16) {
         self.last_id = self.last_id.wrapping_add(1);
-        let mut frame = Vec::new();
-        RequestHeader::default()
-            .with_request_api_key(R::KEY)
-            .with_request_api_version(version)
-            .with_correlation_id(self.last_id)
-            .with_client_id(Some(self.client_id.clone()))
-            .encode(&mut frame, R::header_version(version))
-            .and_then(|()| request.encode(&mut frame, version))
-            .expect("a request holds only what its version allows");
-        flight.frames.put_u32(frame.len() as u32);
-        flight.frames.extend(frame);
+        write_frame(request, version, self.last_id, &self.client_id, &mut flight.frames);
         flight.expected.push((self.last_id, R::Response::header_version(version)));
     }
+}
+
+pub(crate) fn write_frame<R: Call>(
+    request: &R,
+    version: i16,
+    id: i32,
+    client_id: &StrBytes,
+    out: &mut Vec<u8>,
+) {
+    let start = out.len();
+    out.put_u32(0);
+    RequestHeader::default()
+        .with_request_api_key(R::KEY)
+        .with_request_api_version(version)
+        .with_correlation_id(id)
+        .with_client_id(Some(client_id.clone()))
+        .encode(out, R::header_version(version))
+        .and_then(|()| request.encode(out, version))
+        .expect("a request holds only what its version allows");
+    let (length, body) = out[start..].split_at_mut(size_of::<u32>());
+    length.copy_from_slice(&(body.len() as u32).to_be_bytes());
+}
+
+/// The next response, which must have this correlation id and header version.
+pub(crate) async fn read_body(
+    reader: &mut (impl AsyncRead + Unpin),
+    (id, header_version): (i32, i16),
+    buffers: &Buffers,
+    silence: Duration,
+) -> io::Result<Bytes> {
+    let mut frame = read_frame(reader, buffers, silence).await?;
+    let header = ResponseHeader::decode(&mut frame, header_version).map_err(garbled)?;
+    if header.correlation_id == id { Ok(frame) } else { Err(garbled("it answers another request")) }
 }
 
 /// Names what went wrong on a connection that was open.
@@ -196,6 +214,6 @@ async fn read_frame(
     Ok(buffers.lend(frame))
 }
 
-fn garbled(reason: impl ToString) -> io::Error {
+pub(crate) fn garbled(reason: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason.to_string())
 }

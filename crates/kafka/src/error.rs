@@ -64,6 +64,11 @@ pub enum Error {
     Starved { limit: Duration },
     #[error("{}", describe(*.0))]
     Refused(ResponseError),
+    /// A batch that was produced, with the broker's own words if it gave any.
+    #[error("{}", describe_rejection(*.code, .detail.as_deref()))]
+    Rejected { code: ResponseError, detail: Option<String> },
+    #[error("{0}")]
+    Unwritable(String),
 }
 
 impl Error {
@@ -85,7 +90,9 @@ impl Error {
             | Self::NoData => usual,
             // A topic that was just created takes a moment to reach every broker.
             Self::UnknownTopic(_) => usual.min(Duration::from_secs(2)),
-            Self::Refused(error) if error.is_retriable() => usual,
+            // Older brokers say this of a record that their topic does not allow.
+            Self::Rejected { code: ResponseError::CorruptMessage, .. } => Duration::ZERO,
+            Self::Refused(code) | Self::Rejected { code, .. } if code.is_retriable() => usual,
             _ => Duration::ZERO,
         }
     }
@@ -119,4 +126,22 @@ fn describe(error: ResponseError) -> String {
         }
         error => format!("the broker answered {error:?} (error {})", error.code()),
     }
+}
+
+fn describe_rejection(code: ResponseError, detail: Option<&str>) -> String {
+    use ResponseError as E;
+    let meaning = match code {
+        E::TopicAuthorizationFailed => {
+            return "not authorised: producing to a topic takes the Write right on it".to_owned();
+        }
+        E::MessageTooLarge => "the record is larger than the topic's max.message.bytes",
+        E::NotEnoughReplicas | E::NotEnoughReplicasAfterAppend => {
+            "fewer replicas are in sync than the topic's min.insync.replicas"
+        }
+        E::UnsupportedCompressionType | E::UnsupportedForMessageFormat => {
+            "the cluster may not allow this compression: try -X compression.type=none"
+        }
+        _ => detail.unwrap_or_default(),
+    };
+    format!("{}{}{meaning}", describe(code), if meaning.is_empty() { "" } else { ": " })
 }

@@ -4,7 +4,7 @@
 //! [`Partition`]s and their leaders, [`Client::offsets`] their bounds, and [`Client::fetch`] their
 //! raw bytes, which [`batch`] turns into records without copying. There is no consumer here:
 //! the caller decides what to fetch next, and nothing joins a group, commits an offset or creates
-//! a topic.
+//! a topic. A [`produce::Producer`] writes.
 //!
 //! [`Settings`] say how a connection is secured: by [`tls`], by a [`sasl::Mechanism`], or both.
 //!
@@ -26,6 +26,8 @@ mod groups;
 mod metadata;
 mod offsets;
 mod partitioner;
+mod pipeline;
+pub mod produce;
 mod retry;
 pub mod sasl;
 mod secret;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Error;
+use crate::batch::Codec;
 use crate::sasl::Mechanism;
 
 /// All that a [`Client`](crate::Client) needs to know.
@@ -30,6 +31,10 @@ pub struct Settings {
     pub start_patience: Duration,
     /// How long a failing partition is tried during a search before the rest of it is given up.
     pub read_patience: Duration,
+    /// How long a batch that keeps failing is sent again.
+    pub write_patience: Duration,
+    /// For the batches that are produced.
+    pub codec: Codec,
 }
 
 impl Settings {
@@ -51,6 +56,8 @@ impl Settings {
             request_timeout: Duration::from_secs(30),
             start_patience: Duration::from_secs(12),
             read_patience: Duration::from_secs(30),
+            write_patience: Duration::from_secs(120),
+            codec: Codec::Lz4,
         })
     }
 

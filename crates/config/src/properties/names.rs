@@ -43,6 +43,8 @@ const OTHERS: Table = &[
     (Plain, &["request.timeout.ms", "socket.timeout.ms"]),
     (Plain, &["socket.connection.setup.timeout.ms"]),
     (Plain, &["default.api.timeout.ms"]),
+    (Plain, &["delivery.timeout.ms", "message.timeout.ms"]),
+    (Plain, &["compression.type", "compression.codec"]),
     (Plain, &["ksift.rewrite"]),
     (Plain, &["security.protocol"]),
 

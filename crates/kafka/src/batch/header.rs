@@ -18,6 +18,7 @@ pub(super) mod at {
     pub const BASE_TIMESTAMP: usize = 27;
     pub const MAX_TIMESTAMP: usize = 35;
     pub const PRODUCER_ID: usize = 43;
+    pub const BASE_SEQUENCE: usize = 53;
     pub const RECORD_COUNT: usize = 57;
     pub const RECORDS: usize = 61;
 
@@ -48,11 +49,15 @@ pub enum Codec {
 
 impl Codec {
     pub const ALL: [Self; 5] = [Self::None, Self::Gzip, Self::Snappy, Self::Lz4, Self::Zstd];
+
+    pub fn name(self) -> &'static str {
+        ["none", "gzip", "snappy", "lz4", "zstd"][self as usize]
+    }
 }
 
 impl fmt::Display for Codec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["none", "gzip", "snappy", "lz4", "zstd"][*self as usize])
+        f.write_str(self.name())
     }
 }
 
@@ -99,6 +104,12 @@ impl Batch<'_> {
     #[inline]
     pub fn is_transactional(&self) -> bool {
         !self.is_legacy() && self.has(attribute::TRANSACTIONAL)
+    }
+
+    /// The id of the idempotent producer that wrote it, and the number of its first record.
+    pub fn sequence(&self) -> Option<(i64, i32)> {
+        let numbers = || (self.long(at::PRODUCER_ID), self.int(at::BASE_SEQUENCE));
+        (!self.is_legacy()).then(numbers).filter(|(producer, _)| *producer >= 0)
     }
 
     /// Whether the broker stamped it, so that all its records have its greatest timestamp.

@@ -41,8 +41,25 @@ pub(super) fn read_field<'a>(input: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
     }
 }
 
+#[inline]
+fn to_zigzag(number: i64) -> u64 {
+    ((number << 1) ^ (number >> 63)).cast_unsigned()
+}
+
+/// How many bytes [`write`] appends.
+#[inline]
+pub(super) fn size(number: i64) -> usize {
+    (to_zigzag(number) | 1).ilog2() as usize / 7 + 1
+}
+
+#[inline]
+pub(super) fn field_size(field: Option<&[u8]>) -> usize {
+    field.map_or(1, |bytes| size(bytes.len() as i64) + bytes.len())
+}
+
+#[inline]
 pub(super) fn write(number: i64, out: &mut Vec<u8>) {
-    let mut zigzag = ((number << 1) ^ (number >> 63)).cast_unsigned();
+    let mut zigzag = to_zigzag(number);
     while zigzag >= 0x80 {
         out.push(zigzag as u8 | 0x80);
         zigzag >>= 7;
@@ -50,6 +67,7 @@ pub(super) fn write(number: i64, out: &mut Vec<u8>) {
     out.push(zigzag as u8);
 }
 
+#[inline]
 pub(super) fn write_field(field: Option<&[u8]>, out: &mut Vec<u8>) {
     write(field.map_or(-1, |bytes| bytes.len() as i64), out);
     out.extend_from_slice(field.unwrap_or_default());

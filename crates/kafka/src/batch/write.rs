@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use lz4_flex::frame::{BlockMode, BlockSize, FrameEncoder, FrameInfo};
 
 use super::header::{at, attribute};
-use super::{Codec, MAX_BATCH_BYTES, varint};
+use super::record::Clock;
+use super::{Codec, MAX_BATCH_BYTES, Records, varint};
 
 /// What a batch's header says, apart from what follows from its records.
 #[derive(Debug, Clone, Copy, Default)]
@@ -52,8 +53,6 @@ pub struct BatchWriter {
     options: BatchOptions,
     control: bool,
     records: Vec<u8>,
-    /// The record being written, whose length must go before it.
-    body: Vec<u8>,
     count: i64,
     /// The offsets taken so far, by records and by gaps.
     span: i64,
@@ -64,6 +63,21 @@ pub struct BatchWriter {
 impl BatchWriter {
     pub fn new(options: BatchOptions) -> Self {
         Self { options, ..Self::default() }
+    }
+
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.records.reserve(bytes);
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.records.capacity()
+    }
+
+    /// The bytes of the records so far, before compression.
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.records.len()
     }
 
     /// The control batch that ends a transaction of the producer in `options`.
@@ -77,29 +91,36 @@ impl BatchWriter {
     }
 
     /// Adds a record at the next offset. Headers keep their order, and names may repeat.
+    #[inline]
     pub fn push<'a>(
         &mut self,
         timestamp: i64,
         key: Option<&[u8]>,
         value: Option<&[u8]>,
-        headers: impl IntoIterator<Item = (&'a [u8], Option<&'a [u8]>), IntoIter: ExactSizeIterator>,
+        headers: impl IntoIterator<Item = (&'a [u8], Option<&'a [u8]>), IntoIter: Clone>,
     ) {
         let (first, greatest) = self.times.get_or_insert((timestamp, timestamp));
         *greatest = timestamp.max(*greatest);
+        let (time_delta, headers) = (timestamp.wrapping_sub(*first), headers.into_iter());
 
-        let (body, headers) = (&mut self.body, headers.into_iter());
-        body.clear();
-        body.push(0); // A record's attributes are unused.
-        varint::write(timestamp.wrapping_sub(*first), body);
-        varint::write(self.span, body);
-        varint::write_field(key, body);
-        varint::write_field(value, body);
-        varint::write(headers.len() as i64, body);
+        let (count, in_headers) = headers.clone().fold((0, 0), |(count, size), (name, value)| {
+            (count + 1, size + varint::field_size(Some(name)) + varint::field_size(value))
+        });
+        let numbers: usize = [time_delta, self.span, count].map(varint::size).iter().sum();
+        let length = 1 + numbers + varint::field_size(key) + varint::field_size(value) + in_headers;
+
+        let out = &mut self.records;
+        varint::write(length as i64, out);
+        out.push(0); // A record's attributes are unused.
+        varint::write(time_delta, out);
+        varint::write(self.span, out);
+        varint::write_field(key, out);
+        varint::write_field(value, out);
+        varint::write(count, out);
         for (name, value) in headers {
-            varint::write_field(Some(name), body);
-            varint::write_field(value, body);
+            varint::write_field(Some(name), out);
+            varint::write_field(value, out);
         }
-        varint::write_field(Some(body), &mut self.records);
         self.count += 1;
         self.span += 1;
     }
@@ -109,15 +130,31 @@ impl BatchWriter {
         self.span += i64::from(offsets);
     }
 
+    /// The first `count` records and the rest, as two batches.
+    pub(crate) fn split_at(&self, count: usize) -> [Self; 2] {
+        let clock = Clock::Producer(self.times.map_or(0, |(first, _)| first));
+        let mut halves = [Self::default(), Self::default()];
+        let records = Records::new(&self.records, self.count as u32, 0, clock).flatten();
+        for (place, record) in records.enumerate() {
+            let half = &mut halves[usize::from(place >= count)];
+            half.push(record.timestamp, record.key, record.value, record.headers().flatten());
+        }
+        halves
+    }
+
     /// The batch as it goes on the wire.
     pub fn finish(self) -> Result<Vec<u8>, WriteError> {
+        self.encode(self.options)
+    }
+
+    /// As [`finish`](Self::finish), for a batch whose `options` are known only when it is sent.
+    pub(crate) fn encode(&self, options: BatchOptions) -> Result<Vec<u8>, WriteError> {
         let last_delta = i32::try_from(self.span - 1).ok().filter(|&delta| delta >= 0);
         let last_delta = last_delta.ok_or(WriteError::Span(self.span))?;
         if self.records.len() > MAX_BATCH_BYTES {
             return Err(WriteError::TooLarge);
         }
-        let BatchOptions { base_offset, leader_epoch, codec, producer, log_append_time } =
-            self.options;
+        let BatchOptions { base_offset, leader_epoch, codec, producer, log_append_time } = options;
         // Kafka leaves an emptied batch uncompressed.
         let codec = if self.count == 0 { Codec::None } else { codec };
         let producer = producer.unwrap_or(Producer {

@@ -19,6 +19,8 @@ pub struct Cluster {
     /// The newest version allowed, by API key.
     pub version_caps: BTreeMap<i16, i16>,
     pub fetch_cap: Option<usize>,
+    /// How many producer ids have been given out.
+    pub producers: i64,
     topics_created: u64,
 }
 
@@ -67,6 +69,13 @@ impl Cluster {
     /// Groups are spread over the brokers, so a client that asks only one of them misses some.
     pub fn coordinator(&self, group: &str) -> i32 {
         (group.bytes().map(usize::from).sum::<usize>() % self.brokers.len()) as i32
+    }
+}
+
+impl TopicState {
+    /// Whether the broker sets the timestamps.
+    pub fn stamps_batches(&self) -> bool {
+        self.configs["message.timestamp.type"] == "LogAppendTime"
     }
 }
 

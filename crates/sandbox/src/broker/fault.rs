@@ -12,7 +12,7 @@ pub struct Request {
     pub broker: i32,
     pub api: ApiKey,
     pub version: i16,
-    /// The partitions that a Fetch, ListOffsets or OffsetForLeaderEpoch names, in the order asked.
+    /// The partitions that the request names, in the order asked.
     pub partitions: Vec<Target>,
 }
 
@@ -22,7 +22,8 @@ pub struct Target {
     /// Empty if the request gave a topic id that is not known.
     pub topic: String,
     pub partition: i32,
-    /// The offset to fetch from, the timestamp to look up, or the epoch whose end is asked.
+    /// The offset to fetch from, the timestamp to look up, the epoch whose end is asked, or the
+    /// first sequence number of the batch produced.
     pub position: i64,
 }
 
@@ -50,7 +51,7 @@ pub enum Fault {
     Throttle(Duration),
     /// A fetch is answered at once, with its partitions but no records.
     Empty,
-    /// The connection is closed with no answer.
+    /// The connection is closed with no answer. What was produced stays in the log.
     Cut,
     /// The connection is closed halfway through the answer.
     CutMidResponse,

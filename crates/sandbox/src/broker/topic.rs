@@ -33,8 +33,9 @@ impl Topic {
         });
     }
 
-    /// Sets what DescribeConfigs reports. Only `message.timestamp.type=LogAppendTime` has a further
-    /// effect: later batches are stamped with the clock, or with [`Partition::append_time`].
+    /// Sets what DescribeConfigs reports. With `message.timestamp.type=LogAppendTime`, later batches
+    /// are stamped with the clock, or with [`Partition::append_time`]. Produce requests are also held
+    /// to `max.message.bytes` and `cleanup.policy`.
     pub fn configure(&self, name: &str, value: &str) -> &Self {
         self.shared.change(|cluster| {
             cluster.topic_mut(&self.name).configs.insert(name.into(), value.into())
@@ -43,8 +44,7 @@ impl Topic {
     }
 
     fn stamps_batches(&self) -> bool {
-        self.shared.cluster.lock().topic_mut(&self.name).configs["message.timestamp.type"]
-            == "LogAppendTime"
+        self.shared.cluster.lock().topic_mut(&self.name).stamps_batches()
     }
 }
 

@@ -20,13 +20,13 @@ pub fn spoken(api: ApiKey, cluster: &Cluster) -> RangeInclusive<i16> {
         ApiKey::DescribeGroups => (0, 6),
         ApiKey::Fetch => (4, 18),
         ApiKey::FindCoordinator => (0, 6),
+        ApiKey::InitProducerId => (0, 4),
         ApiKey::ListGroups => (0, 5),
         ApiKey::ListOffsets => (1, 10),
         ApiKey::Metadata => (1, 13),
         ApiKey::OffsetFetch => (2, 7),
         ApiKey::OffsetForLeaderEpoch => (2, 4),
-        // Never answered: librdkafka takes its presence as the sign of format 2 batches and of zstd.
-        ApiKey::Produce => (3, 7),
+        ApiKey::Produce => (3, 12),
         _ => (0, -1),
     };
     min..=cluster.version_caps.get(&(api as i16)).map_or(max, |&cap| cap.min(max))

@@ -6,11 +6,13 @@ mod describe_configs;
 mod describe_groups;
 mod fetch;
 mod find_coordinator;
+mod init_producer_id;
 mod list_groups;
 mod list_offsets;
 mod metadata;
 mod offset_fetch;
 mod offset_for_leader_epoch;
+mod produce;
 
 use std::time::Duration;
 
@@ -29,6 +31,14 @@ trait Answer: Decodable {
     type Response: Encodable;
 
     fn answer(&self, call: &Call) -> Self::Response;
+
+    /// Makes the changes that a sound `response` promises, and says in it how they went.
+    fn commit(&self, _response: &mut Self::Response, _cluster: &mut Cluster) {}
+
+    /// Whether the client expects a response at all.
+    fn is_awaited(&self) -> bool {
+        true
+    }
 
     /// The partitions named, for the log and the hook.
     fn targets(&self, _cluster: &Cluster) -> Vec<Target> {
@@ -62,12 +72,18 @@ pub async fn respond(
         ApiKey::DescribeGroups => exchange.run::<messages::DescribeGroupsRequest>().await,
         ApiKey::Fetch => exchange.run::<messages::FetchRequest>().await,
         ApiKey::FindCoordinator => exchange.run::<messages::FindCoordinatorRequest>().await,
+        ApiKey::InitProducerId => exchange.run::<messages::InitProducerIdRequest>().await,
         ApiKey::ListGroups => exchange.run::<messages::ListGroupsRequest>().await,
         ApiKey::ListOffsets => exchange.run::<messages::ListOffsetsRequest>().await,
         ApiKey::Metadata => exchange.run::<messages::MetadataRequest>().await,
         ApiKey::OffsetFetch => exchange.run::<messages::OffsetFetchRequest>().await,
         ApiKey::OffsetForLeaderEpoch => {
             exchange.run::<messages::OffsetForLeaderEpochRequest>().await
+        }
+        ApiKey::Produce => {
+            let answered = exchange.run::<messages::ProduceRequest>().await;
+            shared.changed.notify_waiters();
+            answered
         }
         _ => bail!("unsupported API"),
     }
@@ -94,12 +110,13 @@ impl Exchange<'_> {
         let response = loop {
             // Made before the cluster is read, so that no change can slip between the two.
             let changed = self.shared.changed.notified();
-            let response = message.answer(&Call {
-                cluster: &self.shared.cluster.lock(),
-                broker,
-                version,
-                fault: fault.as_ref(),
-            });
+            let response = {
+                let (mut cluster, fault) = (self.shared.cluster.lock(), fault.as_ref());
+                let mut response =
+                    message.answer(&Call { cluster: &cluster, broker, version, fault });
+                message.commit(&mut response, &mut cluster);
+                response
+            };
             let patience = message.patience(&response);
             if fault.is_some()
                 || patience.is_zero()
@@ -109,6 +126,9 @@ impl Exchange<'_> {
             }
         };
 
+        if !message.is_awaited() {
+            return Ok((Vec::new(), None));
+        }
         let mut frame = vec![0; 4];
         let header = ResponseHeader::default().with_correlation_id(self.correlation_id);
         header.encode(&mut frame, api.response_header_version(version))?;

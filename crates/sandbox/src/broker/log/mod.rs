@@ -3,6 +3,9 @@
 mod batch;
 mod read;
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use ksift_kafka::batch::Marker;
 
 use super::Record;
@@ -13,6 +16,8 @@ pub struct Log {
     pub leader: Option<i32>,
     pub start: i64,
     pub end: i64,
+    /// By idempotent producer: the sequence numbers and the offset of each of its last batches.
+    pub sequences: HashMap<i64, Vec<(Range<i64>, i64)>>,
     batches: Vec<Batch>,
     /// Each leader epoch with the offset at which it began. Both rise; the last is the current one.
     epochs: Vec<(i32, i64)>,
@@ -34,6 +39,7 @@ impl Log {
             leader: Some(leader),
             start: 0,
             end: 0,
+            sequences: HashMap::new(),
             batches: Vec::new(),
             epochs: vec![(0, 0)],
             transactions: Vec::new(),

@@ -60,16 +60,16 @@ struct SchemaArgs {
     #[arg(long, global = true, value_name = "FILE")]
     schema: Vec<PathBuf>,
 
-    /// The values' type in --schema [default: the first]
-    #[arg(long, global = true, value_name = "NAME", requires = "schema")]
+    /// The values' type in --schema, or in the subject produced to [default: the first]
+    #[arg(long, global = true, value_name = "NAME")]
     message_type: Option<String>,
 
     /// The keys' schema; repeatable
     #[arg(long, global = true, value_name = "FILE")]
     key_schema: Vec<PathBuf>,
 
-    /// The keys' type in --key-schema [default: the first]
-    #[arg(long, global = true, value_name = "NAME", requires = "key_schema")]
+    /// The keys' type in --key-schema, or in the subject produced to [default: the first]
+    #[arg(long, global = true, value_name = "NAME")]
     key_message_type: Option<String>,
 }
 
@@ -99,8 +99,20 @@ impl ConnectionArgs {
         Ok(Connection { cluster: self.set_up(&profile)?, _demo: demo })
     }
 
+    /// The types of the keys and of the values, unless they are of schemas in files.
+    pub fn take_message_types(&mut self) -> [Option<String>; 2] {
+        let SchemaArgs { schema, message_type, key_schema, key_message_type } = &mut self.schemas;
+        [(key_message_type, key_schema), (message_type, schema)]
+            .map(|(name, files)| name.take_if(|_| files.is_empty()))
+    }
+
     fn set_up(&self, profile: &Profile) -> anyhow::Result<Cluster> {
         let SchemaArgs { schema, message_type, key_schema, key_message_type } = &self.schemas;
+        ensure!(message_type.is_none() || !schema.is_empty(), "--message-type needs --schema");
+        ensure!(
+            key_message_type.is_none() || !key_schema.is_empty(),
+            "--key-message-type needs --key-schema"
+        );
         let mut setup = profile.set_up()?;
         setup.sources = (setup.sources)
             .with_value_schema(schema, message_type.as_deref())?

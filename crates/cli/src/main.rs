@@ -13,6 +13,7 @@ mod search;
 mod show;
 mod topics;
 mod ui;
+mod write;
 
 use std::io;
 use std::process::ExitCode;
@@ -49,6 +50,9 @@ enum Command {
     Search(search::SearchArgs),
     Tail(search::TailArgs),
     Get(get::GetArgs),
+    Produce(write::produce::ProduceArgs),
+    Replay(write::replay::ReplayArgs),
+    Template(write::template::TemplateArgs),
     Topics(topics::TopicsArgs),
     Groups(groups::GroupsArgs),
     Cluster(cluster::ClusterArgs),
@@ -77,6 +81,9 @@ fn run(Cli { command, connection }: Cli) -> anyhow::Result<Exit> {
             Command::Search(args) => search::search(args, &connection.open()?.cluster).await,
             Command::Tail(args) => search::tail(args, &connection.open()?.cluster).await,
             Command::Get(args) => get::run(args, &connection.open()?.cluster).await,
+            Command::Produce(args) => write::produce::run(args, connection).await,
+            Command::Replay(args) => write::replay::run(args, &connection).await,
+            Command::Template(args) => write::template::run(args, connection),
             Command::Topics(args) => topics::run(args, &connection.open()?.cluster).await,
             Command::Groups(args) => groups::run(args, &connection.open()?.cluster).await,
             Command::Cluster(args) => cluster::run(args, &connection).await,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use ksift_filter::{Conditions, Matcher, Now};
-use ksift_formats::{Decoder, Decoders, Formats, Header, Record};
+use ksift_formats::{Decoder, Decoders, Formats, Outgoing, Record};
 
 use crate::output::RowWriter;
 use crate::{
@@ -128,9 +128,7 @@ struct Copied {
     partition: i32,
     offset: i64,
     timestamp: i64,
-    key: Option<Vec<u8>>,
-    value: Option<Vec<u8>>,
-    headers: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    bytes: Outgoing,
 }
 
 impl Sample {
@@ -157,15 +155,14 @@ impl Sample {
 
     /// Decoding may wait for a registry.
     pub fn examine<T>(&self, look: impl FnOnce(&[Record<'_>], &mut Decoder) -> T) -> T {
-        let headers: Vec<Vec<_>> = self.records.iter().map(Copied::headers).collect();
+        let headers =
+            Vec::from_iter(self.records.iter().map(|it| Vec::from_iter(it.bytes.headers())));
         let records = self.records.iter().zip(&headers).map(|(copy, headers)| Record {
             topic: &copy.topic,
             partition: copy.partition,
             offset: copy.offset,
             timestamp: copy.timestamp,
-            key: copy.key.as_deref(),
-            value: copy.value.as_deref(),
-            headers,
+            ..copy.bytes.as_record(headers)
         });
         look(&records.collect::<Vec<_>>(), &mut self.decoders.decoder())
     }
@@ -173,20 +170,9 @@ impl Sample {
 
 impl Copied {
     fn of(record: &Record<'_>) -> Self {
-        let copy = |header: &Header<'_>| (header.name.to_vec(), header.value.map(Vec::from));
-        Self {
-            topic: record.topic.to_owned(),
-            partition: record.partition,
-            offset: record.offset,
-            timestamp: record.timestamp,
-            key: record.key.map(Vec::from),
-            value: record.value.map(Vec::from),
-            headers: record.headers.iter().map(copy).collect(),
-        }
-    }
-
-    fn headers(&self) -> Vec<Header<'_>> {
-        self.headers.iter().map(|(name, value)| Header { name, value: value.as_deref() }).collect()
+        let Record { topic, partition, offset, timestamp, .. } = *record;
+        let (topic, bytes) = (topic.to_owned(), Outgoing::copy_of(record));
+        Self { topic, partition, offset, timestamp, bytes }
     }
 }
 

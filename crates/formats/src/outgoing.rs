@@ -21,7 +21,7 @@ impl Outgoing {
         }
     }
 
-    pub fn headers(&self) -> impl ExactSizeIterator<Item = Header<'_>> + Clone {
+    pub fn headers(&self) -> impl Iterator<Item = Header<'_>> + Clone {
         self.headers.iter().map(|(name, value)| Header { name, value: value.as_deref() })
     }
 
@@ -33,33 +33,48 @@ impl Outgoing {
         }
     }
 
+    /// `headers` are its own.
+    pub fn as_record<'a>(&'a self, headers: &'a [Header<'a>]) -> Record<'a> {
+        Record {
+            key: self.key.as_deref(),
+            value: self.value.as_deref(),
+            headers,
+            ..Record::default()
+        }
+    }
+
+    /// The schema that `part` seems to name.
+    pub fn schema_id(&self, part: Part) -> Option<SchemaId> {
+        self.as_record(&Vec::from_iter(self.headers())).seeming_schema(part)
+    }
+
     /// Puts the `prefix` that an encoder gave `part` where readers will look for it. They believe a
     /// header that names the schema, and then expect no prefix; and only a header can hold a GUID.
     pub fn place_prefix(&mut self, part: Part, prefix: &[u8]) {
-        let Some(name) = header_name(part) else { return };
-        match (self.schema_header(part), confluent_header(prefix)) {
-            (Some(header), Some(_)) => *header = prefix.to_vec(),
-            (None, Some((SchemaId::Guid(_), _))) => {
-                self.headers.push((name.to_vec(), Some(prefix.to_vec())));
-            }
-            (Some(_), None) => return self.headers.retain(|(other, _)| other != name),
-            (None, _) => return,
+        let (Some(name), Some((id, _))) = (header_name(part), confluent_header(prefix)) else {
+            return;
+        };
+        match (self.schema_header(part), id) {
+            (Some(header), _) => prefix.clone_into(header),
+            (None, SchemaId::Guid(_)) => self.headers.push((name.into(), Some(prefix.into()))),
+            (None, SchemaId::Id(_)) => return,
         }
-        self.bytes_mut(part).as_mut().map(|bytes| bytes.drain(..prefix.len()).count());
+        if let Some(bytes) = self.bytes_mut(part) {
+            bytes.drain(..prefix.len());
+        }
     }
 
-    /// Makes `part` name the schema `id` in place of the one that it names now, or `guid` in place
-    /// of a GUID. It gives whether that changed anything.
-    pub fn rename_schema(&mut self, part: Part, id: u32, guid: Option<SchemaId>) -> bool {
+    /// Makes `part` name the schema `id` in place of the one that it names now.
+    pub fn rename_schema(&mut self, part: Part, id: SchemaId) {
         let frame = match self.schema_header(part) {
             Some(header) => Some(header),
-            None => self.bytes_mut(part).as_mut().filter(|bytes| bytes.starts_with(&[0])),
+            None => self.bytes_mut(part).as_mut(),
         };
-        let Some(frame) = frame else { return false };
-        let Some((old, rest)) = confluent_header(frame) else { return false };
-        let new = guid.filter(|_| matches!(old, SchemaId::Guid(_))).unwrap_or(SchemaId::Id(id));
-        frame.splice(..frame.len() - rest.len(), prefix(new));
-        old != new
+        if let Some(frame) = frame
+            && let Some((_, rest)) = confluent_header(frame)
+        {
+            frame.splice(..frame.len() - rest.len(), prefix(id));
+        }
     }
 
     /// The value of the header that names the schema of `part`.

@@ -13,11 +13,12 @@ use clap::Args;
 use ksift_engine::export::{Export, Layout};
 use ksift_engine::{Cluster, Event, Limits, Plan, Query, Summary};
 
-pub use args::{FormatArgs, IsolationArg};
-use args::{QueryArgs, RangeArgs};
-use interrupt::Interrupt;
+pub use args::{FormatArgs, IsolationArg, QueryArgs, RangeArgs};
+pub use interrupt::Interrupt;
 use progress::ProgressLine;
+pub use progress::SHOWN_AFTER;
 use report::ReportArgs;
+pub use report::{Form as SummaryForm, counted};
 
 use crate::exit::Exit;
 use crate::show::{Destination, OutputArgs, Table};

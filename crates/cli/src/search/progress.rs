@@ -10,7 +10,7 @@ use super::report::ReportArgs;
 use crate::show;
 
 /// A search that ends sooner shows no progress.
-const SHOWN_AFTER: Duration = Duration::from_millis(250);
+pub const SHOWN_AFTER: Duration = Duration::from_millis(250);
 
 pub struct ProgressLine {
     bar: Option<ProgressBar>,

@@ -22,7 +22,7 @@ pub struct ReportArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Form {
+pub enum Form {
     Text,
     Json,
 }
@@ -160,7 +160,7 @@ fn context(progress: &Progress) -> Grid {
     grid
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     let ending = match count {
         1 => "",
         _ if noun.ends_with("ch") => "es",

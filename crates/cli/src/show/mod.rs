@@ -31,7 +31,7 @@ pub fn or_dash(value: Option<impl Display>) -> String {
 }
 
 /// How topics and groups are printed.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ListingArgs {
     /// [default: table on a terminal, else jsonl]
     #[arg(short, long, value_name = "FORM")]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, path};
 
 use etcetera::BaseStrategy;
+use ksift_engine::write::Templates;
 use tempfile::NamedTempFile;
 
 use crate::properties::Value;
@@ -39,6 +40,11 @@ impl Store {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The saved records, in a folder beside the clusters.
+    pub fn templates(&self) -> Templates {
+        Templates::in_folder(self.path.with_file_name("templates"))
     }
 
     pub fn list(&self) -> Result<BTreeMap<String, Profile>, Error> {

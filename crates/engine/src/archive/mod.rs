@@ -19,6 +19,7 @@ use ksift_formats::{Registry, Sources};
 use ksift_kafka::Client;
 
 pub(crate) use manifest::{Block, MAGIC, Manifest};
+pub(crate) use rows::{Row, write as write_row};
 pub(crate) use writer::Writer;
 
 use crate::Cluster;

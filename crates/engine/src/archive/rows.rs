@@ -1,11 +1,11 @@
-//! A whole record as a row, on its way from the thread that read it to the archive's writer.
+//! A whole record as a row, on its way from the thread that read it to an archive or a replay.
 
 use crate::{Found, Status};
 
 const NULL: u32 = u32::MAX;
 const STATUSES: [Status; 3] = [Status::Committed, Status::Aborted, Status::Pending];
 
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub topic: &'a [u8],
     pub partition: i32,
     pub offset: i64,
@@ -18,7 +18,7 @@ pub(super) struct Row<'a> {
     headers: &'a [u8],
 }
 
-pub(super) fn write(found: &Found<'_>, out: &mut Vec<u8>) {
+pub(crate) fn write(found: &Found<'_>, out: &mut Vec<u8>) {
     let record = &found.record;
     let field = |bytes: Option<&[u8]>, out: &mut Vec<u8>| {
         out.extend_from_slice(&bytes.map_or(NULL, |bytes| bytes.len() as u32).to_ne_bytes());
@@ -63,7 +63,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    pub fn headers(&self) -> impl ExactSizeIterator<Item = (&'a [u8], Option<&'a [u8]>)> + use<'a> {
+    pub fn headers(&self) -> impl Iterator<Item = (&'a [u8], Option<&'a [u8]>)> + Clone + use<'a> {
         let mut rest = self.headers;
         (0..self.header_count)
             .map(move |_| (field(&mut rest).unwrap_or_default(), field(&mut rest)))

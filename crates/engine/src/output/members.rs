@@ -77,6 +77,22 @@ impl Shape {
         }
     }
 
+    /// For records that are yet to be sent, and so have no offset.
+    pub fn unsent(sources: &Sources) -> Self {
+        let mut layout = Layout::default();
+        layout.fields.retain(|field| *field != Field::Offset);
+        let (zone, projection, sources) = (None, None, sources.clone());
+        Self {
+            layout,
+            zone,
+            now: 0,
+            projection,
+            sources,
+            shows_transactions: false,
+            may_be_late: false,
+        }
+    }
+
     pub(super) fn describer(&self) -> Describer<'_> {
         Describer {
             shape: self,

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use json::Json;
 pub use layout::{Field, Layout, TextStyle, TimeStyle};
+pub(crate) use style::{text_of, write_pretty};
 
 /// A matching record.
 #[derive(Debug, Clone, Copy)]

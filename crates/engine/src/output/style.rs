@@ -23,7 +23,7 @@ pub(super) fn value_of<'a>(body: &Body<'a>, style: TextStyle, arena: &'a Arena) 
 
 /// The part as a user would type it: a text, bytes that are to be shown as base64, or null.
 #[inline]
-pub(super) fn text_of<'a>(decoded: &Decoded<'a>, style: TextStyle, arena: &'a Arena) -> Value<'a> {
+pub(crate) fn text_of<'a>(decoded: &Decoded<'a>, style: TextStyle, arena: &'a Arena) -> Value<'a> {
     let mut json = Vec::new();
     match decoded.body {
         Body::Json(json) if style == TextStyle::Raw => return Value::Text(json),
@@ -71,7 +71,7 @@ fn sorted<'a>(value: Value<'a>, arena: &'a Arena) -> Value<'a> {
 }
 
 /// Appends JSON with a line for each item and member, inside `depth` other containers.
-pub(super) fn write_pretty(value: Value<'_>, depth: usize, out: &mut Vec<u8>) {
+pub(crate) fn write_pretty(value: Value<'_>, depth: usize, out: &mut Vec<u8>) {
     let line = |punctuation: u8, depth: usize, out: &mut Vec<u8>| {
         out.extend([punctuation, b'\n']);
         out.resize(out.len() + depth * INDENT, b' ');

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use super::Version;
 use super::http::Http;
 use crate::protobuf::source::readable;
 use crate::schema::Schema;
@@ -13,7 +14,7 @@ use crate::{RegistryError, SchemaId, SchemaKind};
 /// How many other schemas one may use, at any remove.
 const MAX_REFERENCES: usize = 1000;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Registered {
     pub schema: String,
@@ -24,16 +25,11 @@ pub(super) struct Registered {
     references: Option<Vec<Reference>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Reference {
     name: String,
     subject: String,
     version: i32,
-}
-
-#[derive(Deserialize)]
-struct Use {
-    subject: String,
 }
 
 /// A schema as its registry gives it.
@@ -81,7 +77,7 @@ impl Http {
         if let (SchemaId::Id(id), None, true) = (id, &found.subject, has_references) {
             // References lie in the schema's own context, which older registries tell only here.
             let uses =
-                self.get_now::<Vec<Use>>(&format!("/schemas/ids/{id}/versions{query}"), &what);
+                self.get_now::<Vec<Version>>(&format!("/schemas/ids/{id}/versions{query}"), &what);
             found.subject = uses.ok().and_then(|mut uses| uses.pop()).map(|first| first.subject);
         }
         self.with_references(found, &what)

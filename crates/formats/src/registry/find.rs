@@ -17,34 +17,49 @@ pub struct Version {
 
 impl Registry {
     /// The versions that are the schema `id`. `subject` tells the context.
-    pub fn versions_of(&self, id: u32, subject: &str) -> Result<Vec<Version>, RegistryError> {
+    pub fn versions_of(&self, id: SchemaId, subject: &str) -> Result<Vec<Version>, RegistryError> {
+        // A GUID tells no versions, but a subject can be looked through.
+        let SchemaId::Id(id) = id else {
+            let found = self.find_version(&self.schema_text(id, subject)?, subject)?;
+            let version = |(version, _)| Version { subject: subject.to_owned(), version };
+            return Ok(found.map(version).into_iter().collect());
+        };
         let path = format!("/schemas/ids/{id}/versions?subject={}", escaped(subject));
         blocking(|| self.0.http.get(&path, &format!("schema {id}")))
     }
 
-    /// The newest version of `subject` that is `schema`, with its id and its GUID if it has one.
-    ///
-    /// The registry's own lookup is of no use here: it wants the schema's references by subject and
-    /// version, which differ from one registry to the next.
+    /// What `schema` is called, if it is a version of `subject`: by a GUID if `like` is one and the
+    /// registry has them, and otherwise by an id.
     pub fn find(
         &self,
         schema: &SchemaText,
         subject: &str,
-    ) -> Result<Option<(Version, u32, Option<SchemaId>)>, RegistryError> {
+        like: SchemaId,
+    ) -> Result<Option<SchemaId>, RegistryError> {
+        Ok(self.find_version(schema, subject)?.and_then(|(_, found)| {
+            let guid = found.guid.filter(|_| matches!(like, SchemaId::Guid(_)));
+            let guid = guid.and_then(|guid| guid.parse().ok());
+            guid.map(SchemaId::Guid).or(found.id.map(SchemaId::Id))
+        }))
+    }
+
+    /// The registry's own lookup is of no use here: it wants the schema's references by subject and
+    /// version, which differ from one registry to the next.
+    fn find_version(
+        &self,
+        schema: &SchemaText,
+        subject: &str,
+    ) -> Result<Option<(u32, Registered)>, RegistryError> {
         let (http, what) = (&self.0.http, format!("subject {subject}"));
         let path = format!("/subjects/{}/versions", escaped(subject));
         blocking(|| {
             for version in http.get::<Vec<u32>>(&path, &what)?.into_iter().rev() {
                 let mut found: Registered = http.get(&format!("{path}/{version}"), &what)?;
-                let Some(id) = found.id.filter(|_| schema.is_like(&schema.text, &found.schema))
-                else {
-                    continue;
-                };
-                let guid = found.guid.take().and_then(|guid| guid.parse().ok());
                 found.subject.get_or_insert_with(|| subject.to_owned());
-                if schema.has_kind_and_references_of(&http.with_references(found, &what)?) {
-                    let version = Version { subject: subject.to_owned(), version };
-                    return Ok(Some((version, id, guid.map(SchemaId::Guid))));
+                if schema.is_like(&schema.text, &found.schema)
+                    && schema.is_same_as(&http.with_references(found.clone(), &what)?)
+                {
+                    return Ok(Some((version, found)));
                 }
             }
             Ok(None)
@@ -53,11 +68,14 @@ impl Registry {
 }
 
 impl SchemaText {
-    fn has_kind_and_references_of(&self, other: &Self) -> bool {
+    /// Whether they and all that they use differ in layout at most.
+    pub fn is_same_as(&self, other: &Self) -> bool {
         let is_in_other = |(name, text): &(String, String)| {
             other.references.iter().any(|other| other.0 == *name && self.is_like(text, &other.1))
         };
-        self.kind == other.kind && self.references.iter().all(is_in_other)
+        self.kind == other.kind
+            && self.is_like(&self.text, &other.text)
+            && self.references.iter().all(is_in_other)
     }
 
     /// Registries lay the same schema out in different ways.

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread;
 
 use super::Error;
 use super::framing::Framing;
@@ -24,7 +26,8 @@ pub(super) struct Spool {
     /// The fields that have a cell, in the order of their first.
     used: Vec<usize>,
     is_used: Vec<bool>,
-    table: Option<Table>,
+    /// Set once the second pass has begun.
+    pieces: Option<Receiver<io::Result<Vec<u8>>>>,
 }
 
 /// The second pass.
@@ -32,16 +35,12 @@ struct Table {
     /// By field.
     columns: Vec<usize>,
     width: usize,
-    runs: std::vec::IntoIter<usize>,
-    run: Vec<u8>,
-    /// How much of `run` is written.
-    done: usize,
 }
 
 impl Spool {
     pub fn new(flat: Arc<Flat>) -> Result<Self, Error> {
         let (file, is_used) = (tempfile::tempfile()?, vec![false; MAX_FIELDS + 1]);
-        Ok(Self { flat, file, runs: Vec::new(), used: Vec::new(), is_used, table: None })
+        Ok(Self { flat, file, runs: Vec::new(), used: Vec::new(), is_used, pieces: None })
     }
 }
 
@@ -70,15 +69,21 @@ impl Framing for Spool {
     }
 
     fn close(&mut self, _: bool) -> Result<Vec<u8>, Error> {
-        if let Some(table) = &mut self.table {
-            return Ok(table.next_piece(&mut self.file)?);
+        if let Some(pieces) = &self.pieces {
+            return Ok(pieces.recv().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))?);
         }
         let (order, names) = arrange(&self.flat.fields.read().expect("not poisoned"), &self.used);
         let mut columns = vec![0; MAX_FIELDS];
         order.iter().enumerate().for_each(|(column, &field)| columns[field] = column);
-        self.file.rewind()?;
-        let runs = std::mem::take(&mut self.runs).into_iter();
-        self.table = Some(Table { columns, width: order.len(), runs, run: Vec::new(), done: 0 });
+        let table = Table { columns, width: order.len() };
+        let (file, runs) = (self.file.try_clone()?, std::mem::take(&mut self.runs));
+        // On a thread of its own, it makes the next piece while the last one is written.
+        let (sender, pieces) = sync_channel(2);
+        thread::Builder::new().spawn(move || {
+            let send = |piece| sender.send(Ok(piece)).map_err(io::Error::other);
+            _ = sender.send(table.write(file, &runs, send).map(|()| Vec::new()));
+        })?;
+        self.pieces = Some(pieces);
         Ok(heading(names.iter().map(String::as_str)))
     }
 }
@@ -115,21 +120,29 @@ fn arrange(fields: &Fields, used: &[usize]) -> (Vec<usize>, Vec<String>) {
 }
 
 impl Table {
-    fn next_piece(&mut self, file: &mut File) -> io::Result<Vec<u8>> {
-        if self.done == self.run.len() {
-            self.run.resize(self.runs.next().unwrap_or(0), 0);
-            file.read_exact(&mut self.run)?;
-            self.done = 0;
+    fn write(
+        &self,
+        mut file: File,
+        runs: &[usize],
+        send: impl Fn(Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        file.rewind()?;
+        let (mut run, mut spans) = (Vec::new(), Vec::new());
+        for &size in runs {
+            run.resize(size, 0);
+            file.read_exact(&mut run)?;
+            let mut rest = &run[..];
+            while !rest.is_empty() {
+                let mut piece = Vec::with_capacity(rest.len());
+                while piece.len() < PIECE_BYTES
+                    && let Some(row) = FlatRow::take(&mut rest)
+                {
+                    self.write_row(&row, &mut spans, &mut piece);
+                }
+                send(piece)?;
+            }
         }
-        let mut out = Vec::with_capacity(self.run.len().min(PIECE_BYTES));
-        let (mut rest, mut spans) = (&self.run[self.done..], Vec::new());
-        while out.len() < PIECE_BYTES
-            && let Some(row) = FlatRow::take(&mut rest)
-        {
-            self.write_row(&row, &mut spans, &mut out);
-        }
-        self.done = self.run.len() - rest.len();
-        Ok(out)
+        Ok(())
     }
 
     /// `spans` is scratch space for the columns and the text of cells that are neighbours in both.

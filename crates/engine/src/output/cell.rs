@@ -16,24 +16,41 @@ const NEEDS_QUOTES: [bool; 256] = {
 };
 
 /// Null is an empty cell, and empty text a pair of quotes. A structure is written as JSON.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_cell(value: Value<'_>, out: &mut Vec<u8>) {
     match value {
         Value::Null => {}
         Value::Text(text) => write_text(text, out),
         Value::Number(number) => number.write_json(out),
-        Value::Bool(_) => value.write_json(out),
-        Value::Bytes(_) => write_text(value.to_string().trim_matches('"'), out),
-        Value::Array(_) | Value::Object(_) => write_text(&value.to_string(), out),
+        _ => write_as_json(value, out),
     }
+}
+
+#[inline(never)]
+fn write_as_json(value: Value<'_>, out: &mut Vec<u8>) {
+    let json = value.to_string();
+    write_text(if matches!(value, Value::Bytes(_)) { json.trim_matches('"') } else { &json }, out);
 }
 
 #[inline]
 fn write_text(text: &str, out: &mut Vec<u8>) {
     let bytes = text.as_bytes();
-    let is_special = bytes.iter().any(|&byte| NEEDS_QUOTES[usize::from(byte)]);
-    let is_guarded = needs_guard(text);
-    if !is_special && !is_guarded && !text.is_empty() {
+    let is_plain = bytes.first().is_some_and(|&first| !may_need_guard(first));
+    if is_plain && !has_special(bytes) {
+        return out.extend_from_slice(bytes);
+    }
+    write_with_care(text, out);
+}
+
+#[inline]
+fn has_special(bytes: &[u8]) -> bool {
+    bytes.iter().any(|&byte| NEEDS_QUOTES[usize::from(byte)])
+}
+
+#[inline(never)]
+fn write_with_care(text: &str, out: &mut Vec<u8>) {
+    let (bytes, is_guarded) = (text.as_bytes(), needs_guard(text));
+    if !is_guarded && !has_special(bytes) && !text.is_empty() {
         return out.extend_from_slice(bytes);
     }
     out.push(b'"');
@@ -50,11 +67,16 @@ fn write_text(text: &str, out: &mut Vec<u8>) {
     out.push(b'"');
 }
 
+/// Whether a text that begins with `first` is worth a closer look.
+#[inline(always)]
+pub(super) fn may_need_guard(first: u8) -> bool {
+    matches!(first, b'\'' | b' ' | b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\n')
+}
+
 #[inline]
 fn needs_guard(text: &str) -> bool {
     let first = text.bytes().find(|&byte| byte != b'\'' && byte != b' ');
-    matches!(first, Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\n'))
-        && Number::parse(text).is_none()
+    first.is_some_and(may_need_guard) && Number::parse(text).is_none()
 }
 
 /// The text that a cell of ksift's own stands for.

@@ -7,13 +7,18 @@ use ksift_engine::archive::Archive;
 use ksift_engine::export::{
     self, Download, Error, Export, Field, Form, Layout, Place, TextStyle, TimeStyle,
 };
-use ksift_engine::{Cluster, Limits, Order, Query};
+use ksift_engine::{Cluster, Isolation, Limits, Order, Query};
 use ksift_formats::Sources;
 use ksift_sandbox::{Record, Sandbox};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::harness::{RUNTIME, all_topics, connect, page, places, plan};
+use crate::harness::{RUNTIME, all_topics, connect, page, places, plan, seeded};
+use crate::logs::logs;
+use crate::paging::queries;
 
 fn file_of(download: Download) -> Result<Vec<u8>, Error> {
     RUNTIME.block_on(download.try_concat())
@@ -161,5 +166,76 @@ fn no_cut_and_no_changed_byte_of_an_archive_goes_unnoticed() {
         let mut changed = whole.clone();
         changed[place] ^= 0x10;
         assert!(!looks_sound(&whole[..place]) && !looks_sound(&changed), "byte {place}");
+    }
+}
+
+/// JSON as text, with any spacing, and with names that are in order but may repeat.
+fn documents() -> impl Strategy<Value = String> {
+    const NAMES: [&str; 7] =
+        ["", "a", r"\u0061", "a,b", "ab", "abcdefghijklmnopq", "abcdefghijklmnopr"];
+    const WORDS: [&str; 7] =
+        ["null", "true", "false", "-0", "12.50", "-1E+400", "9007199254740993"];
+    const PIECES: [&str; 11] =
+        ["x", "=", "-", "1", "'", " ", ",", ";", r#"\""#, r"\\", "a long run of plain text, é"];
+    let text = (vec(select(&PIECES[..]), 0..4), select(&[1, 1, 1, 11][..]));
+    let text = text.prop_map(|(pieces, times)| format!("\"{}\"", pieces.concat().repeat(times)));
+    let scalar = prop_oneof![select(&WORDS[..]).prop_map(String::from), text];
+    scalar.prop_recursive(3, 20, 4, |inner| {
+        let members = vec((0..NAMES.len(), inner), 0..5);
+        (members, any::<bool>(), select(&["", "", " ", "\r\n\t"][..])).prop_map(
+            |(mut members, is_object, gap)| {
+                members.sort();
+                let item = |(name, value): &(usize, String)| match is_object {
+                    true => format!("{gap}\"{}\"{gap}:{gap}{value}{gap}", NAMES[*name]),
+                    false => format!("{gap}{value}{gap}"),
+                };
+                let items = Vec::from_iter(members.iter().map(item)).join(",");
+                if is_object { format!("{{{items}{gap}}}") } else { format!("[{items}{gap}]") }
+            },
+        )
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    /// Sorting takes the long way, through a tree of values.
+    #[test]
+    fn flat_cells_copied_from_the_text_are_those_of_the_parsed_value(values in vec(documents(), 30)) {
+        let kafka = Sandbox::start(1).unwrap();
+        kafka.create_topic("t", 1).partition(0).append(values);
+        let flat = |value_style| {
+            let layout = Layout { value_style, ..Layout::default() };
+            String::from_utf8(exported(&connect(&kafka), &all_topics(), Form::CsvFlat, &layout)).unwrap()
+        };
+        prop_assert_eq!(flat(TextStyle::Raw), flat(TextStyle::Sorted));
+    }
+
+    #[test]
+    fn an_archive_holds_what_matched_and_answers_as_the_cluster_does(logs in logs(), query in queries()) {
+        let kafka = logs.start();
+        let cluster = connect(&kafka);
+        let archive = |query| offline(&exported(&cluster, query, Form::Archive, &Layout::default())).unwrap();
+        let rows = |cluster: &Cluster, query| {
+            let (mut rows, summary) = page(cluster, query, None, Limits::default());
+            assert_eq!(summary.problems, []);
+            // A gap in the archive can move the window's end.
+            rows.iter_mut().for_each(|row| _ = row.as_object_mut().unwrap().remove("late"));
+            rows
+        };
+        let in_any_order = |mut rows: Vec<Value>| {
+            rows.sort_by_cached_key(Value::to_string);
+            rows
+        };
+        prop_assume!(!page(&cluster, &query, None, Limits::default()).1.has_holes());
+        let expected = rows(&cluster, &query);
+        let everything = Query { isolation: Isolation::Uncommitted, ..all_topics() };
+        prop_assert_eq!(in_any_order(rows(&archive(&query), &everything)), in_any_order(expected.clone()));
+
+        let whole = Query { isolation: query.isolation, ..all_topics() };
+        prop_assume!(!page(&cluster, &whole, None, Limits::default()).1.has_holes());
+        let found = rows(&archive(&whole), &query);
+        prop_assert!(found == expected || !logs.times_rise);
+        prop_assert_eq!(in_any_order(found), in_any_order(expected));
     }
 }

@@ -14,7 +14,7 @@ use crate::harness::{
 };
 use crate::logs::{Logs, NEEDLE, logs};
 
-fn queries() -> impl Strategy<Value = Query> {
+pub fn queries() -> impl Strategy<Value = Query> {
     let window = (weighted(0.3, 1000..1030_i64), weighted(0.3, 1030..1070_i64));
     let offsets = (weighted(0.2, 0..10_i64), weighted(0.2, 10..30_i64));
     (any::<[bool; 3]>(), window, offsets).prop_map(

@@ -4,21 +4,28 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use ksift_engine::import::Import;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
 use crate::Clusters;
 use crate::error::{ApiError, Code, Result};
+use crate::export::Download;
+use crate::held::Held;
 
 #[derive(Clone)]
 pub struct App {
     pub clusters: Arc<Clusters>,
+    /// Exports that wait for a browser to fetch them.
+    pub downloads: Held<Download>,
+    pub uploads: Held<Arc<Import>>,
     engine: Handle,
 }
 
 impl App {
     pub fn new(clusters: Clusters, engine: Handle) -> Self {
-        Self { clusters: Arc::new(clusters), engine }
+        let (downloads, uploads) = Default::default();
+        Self { clusters: Arc::new(clusters), downloads, uploads, engine }
     }
 
     /// Starts `work` on the engine's runtime, to which the connections to brokers belong.

@@ -18,7 +18,7 @@ pub struct Base;
 
 /// The document that `GET /api/openapi.json` serves.
 pub fn openapi() -> Value {
-    let mut document = json!(routes::all().into_openapi());
+    let mut document = json!(routes::guarded().merge(routes::ticketed()).into_openapi());
     document["components"]["securitySchemes"] =
         json!({"token": {"type": "http", "scheme": "bearer"}});
     document["security"] = json!([{"token": []}]);

@@ -3,6 +3,8 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use ksift_engine::write::{self, ErrorKind};
+use ksift_engine::{export, import};
 use ksift_filter::{Language, SyntaxError};
 use ksift_formats::RegistryError;
 use serde::Serialize;
@@ -132,6 +134,42 @@ impl From<ksift_engine::Error> for ApiError {
             _ => return Self::new(Code::BadRequest, error),
         };
         Self::new(code, error).at(field)
+    }
+}
+
+impl From<export::Error> for ApiError {
+    fn from(error: export::Error) -> Self {
+        match error {
+            export::Error::Query(error) => error.into(),
+            export::Error::TooManyColumns => Self::bad("form", error),
+            export::Error::Spool(_) => Self::new(Code::Internal, error),
+            _ => Self::new(Code::Unavailable, error),
+        }
+    }
+}
+
+impl From<import::Error> for ApiError {
+    fn from(error: import::Error) -> Self {
+        match error {
+            import::Error::Io(_) | import::Error::Open { .. } => Self::new(Code::Internal, error),
+            import::Error::UnknownForm => {
+                Self::bad("form", "the file's name does not tell its form: choose one")
+            }
+            _ => Self::bad("file", error),
+        }
+    }
+}
+
+impl From<write::Error> for ApiError {
+    fn from(error: write::Error) -> Self {
+        let code = match error.kind() {
+            ErrorKind::Invalid => Code::BadRequest,
+            ErrorKind::ReadOnly => Code::Forbidden,
+            ErrorKind::NotFound => Code::NotFound,
+            ErrorKind::Exists => Code::Conflict,
+            ErrorKind::Unavailable => Code::Unavailable,
+        };
+        Self::new(code, error)
     }
 }
 

@@ -24,8 +24,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
         let too_large = || {
             ApiError::new(Code::TooLarge, format!("a body is at most {} MiB", MAX_BODY_BYTES >> 20))
         };
-        let declared = request.headers().get(CONTENT_LENGTH).and_then(|size| size.to_str().ok());
-        if declared.and_then(|size| size.parse().ok()) > Some(MAX_BODY_BYTES as u64) {
+        if declared_size(&request) > MAX_BODY_BYTES as u64 {
             return Err(too_large());
         }
         let bytes = axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES).await;
@@ -35,6 +34,12 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
         json.end().map_err(|error| ApiError::new(Code::BadRequest, error))?;
         Ok(Self(body))
     }
+}
+
+/// Zero if the request does not say.
+pub fn declared_size(request: &Request) -> u64 {
+    let declared = request.headers().get(CONTENT_LENGTH).and_then(|size| size.to_str().ok());
+    declared.and_then(|size| size.parse().ok()).unwrap_or(0)
 }
 
 /// Its error names the innermost field that was being read.

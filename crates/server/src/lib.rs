@@ -2,8 +2,9 @@
 //!
 //! A [`Server`] listens on loopback and answers only those who hold its [`Token`]. Every request
 //! passes the `guard`; one about a cluster gets it from [`Clusters`], and from nowhere else. The
-//! `routes` turn JSON into calls of the engine and hold no search logic. Searches and tails are
-//! `stream`s of events, carried by a WebSocket or as lines of JSON.
+//! `routes` turn JSON into calls of the engine and hold no logic of their own. Searches, tails,
+//! `export`s and whatever is to `send` are `stream`s of events, carried by a WebSocket or as lines
+//! of JSON.
 //!
 //! HTTP has a thread of its own, so that it keeps answering while scans fill the engine's workers.
 //! Work crosses to those as a `Task`, which is cancelled when its client goes away.
@@ -15,16 +16,21 @@ mod assets;
 mod clusters;
 mod document;
 mod error;
+mod export;
 mod extract;
 mod guard;
+mod held;
+mod place;
 mod query;
 mod routes;
 mod row;
+mod send;
 mod stream;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
+use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::serve::ListenerExt;
 use tokio::runtime::{Builder, Handle};
@@ -58,9 +64,9 @@ impl Server {
 
     /// Serves until the future is dropped. Searches run on the caller's runtime.
     pub async fn run(self, clusters: Clusters) -> io::Result<()> {
-        let (api, _) = routes::all().split_for_parts();
-        let router = api
+        let router = Router::from(routes::guarded())
             .route_layer(from_fn_with_state(self.token, guard::require_token))
+            .merge(routes::ticketed())
             .method_not_allowed_fallback(routes::wrong_method)
             .fallback(assets::serve)
             .layer(from_fn(guard::same_origin_only))

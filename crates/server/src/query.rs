@@ -81,7 +81,7 @@ fn isolations() -> utoipa::openapi::Object {
     one_of([Isolation::Committed, Isolation::Uncommitted])
 }
 
-fn partitioners() -> utoipa::openapi::Object {
+pub fn partitioners() -> utoipa::openapi::Object {
     one_of([Partitioner::Murmur2, Partitioner::Crc32, Partitioner::Fnv1a])
 }
 

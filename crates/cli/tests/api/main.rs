@@ -3,10 +3,12 @@
 mod catalog;
 mod clusters;
 mod editor;
+mod export;
 mod guards;
 mod launch;
 mod records;
 mod search;
+mod send;
 mod server;
 mod socket;
 mod streams;

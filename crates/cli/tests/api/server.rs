@@ -94,10 +94,15 @@ impl Server {
         self.call("POST", path, body.to_string().as_bytes()).into()
     }
 
-    /// The events of a search, read only as they are asked for.
     #[track_caller]
     pub fn events(&self, request: Value) -> impl Iterator<Item = Value> + use<> {
-        let response = self.call("POST", "{c}/search", request.to_string().as_bytes());
+        self.stream("{c}/search", request)
+    }
+
+    /// The events of a stream, read only as they are asked for.
+    #[track_caller]
+    pub fn stream(&self, path: &str, request: Value) -> impl Iterator<Item = Value> + use<> {
+        let response = self.call("POST", path, request.to_string().as_bytes());
         if response.status() != 200 {
             panic!("{request}: {}", Reply::from(response).json());
         }

@@ -45,7 +45,11 @@ impl Socket {
     }
 
     pub fn start(&mut self, id: u64, request: Value) {
-        self.send(json!({"type": "search", "id": id, "cluster": self.cluster, "request": request}));
+        self.begin("search", id, request);
+    }
+
+    pub fn begin(&mut self, kind: &str, id: u64, request: Value) {
+        self.send(json!({"type": kind, "id": id, "cluster": self.cluster, "request": request}));
     }
 
     pub fn stop(&mut self, id: u64) {

@@ -1,11 +1,13 @@
-//! The routes. This one list makes both the router and the OpenAPI document.
+//! The routes. These lists make both the router and the OpenAPI document.
 
 mod catalog;
 mod clusters;
 mod command;
+mod compose;
 mod editor;
 mod records;
 mod schemas;
+mod templates;
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -16,9 +18,12 @@ use utoipa_axum::routes;
 use crate::app::App;
 use crate::document::Base;
 use crate::error::{ApiError, Code};
+use crate::export;
+use crate::send::{import, produce, replay, upload};
 use crate::stream::{lines, socket};
 
-pub fn all() -> OpenApiRouter<App> {
+/// Those that need the token.
+pub fn guarded() -> OpenApiRouter<App> {
     OpenApiRouter::with_openapi(Base::openapi())
         .routes(routes!(clusters::list_clusters, clusters::add_cluster))
         .routes(routes!(clusters::remove_cluster))
@@ -40,7 +45,24 @@ pub fn all() -> OpenApiRouter<App> {
         .routes(routes!(editor::fields))
         .routes(routes!(editor::language))
         .routes(routes!(command::command))
+        .routes(routes!(export::export_file))
+        .routes(routes!(produce::produce))
+        .routes(routes!(produce::original))
+        .routes(routes!(compose::ranked_subjects))
+        .routes(routes!(compose::describe_encoding))
+        .routes(routes!(compose::try_variables))
+        .routes(routes!(templates::list_templates, templates::save_template))
+        .routes(routes!(templates::load_template, templates::delete_template))
+        .routes(routes!(upload::upload))
+        .routes(routes!(upload::discard_upload))
+        .routes(routes!(import::import))
+        .routes(routes!(replay::replay))
         .routes(routes!(document))
+}
+
+/// Those that need a ticket, which only the token's holder can get.
+pub fn ticketed() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(export::fetch_export))
 }
 
 /// This document

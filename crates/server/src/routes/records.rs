@@ -7,7 +7,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use ksift_engine::output::Exact;
 use ksift_engine::{Cluster, Isolation, Limits, Plan, Render, lookup};
@@ -18,10 +18,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::app::App;
 use crate::error::{ApiError, Code, Result};
+use crate::export::attachment;
 use crate::extract::{Body, ClusterName, InPath, InQuery, Target};
+use crate::place::{Places, read_offset, read_rows};
 use crate::query::Query;
 use crate::row::{JsonRows, Row, Trim};
-use crate::stream::request::MAX_ROWS;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -82,15 +83,6 @@ pub struct FindRequest {
     rows: Vec<Places>,
 }
 
-/// Some offsets of one partition.
-#[derive(Deserialize, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Places {
-    topic: String,
-    partition: i32,
-    offsets: Vec<String>,
-}
-
 #[derive(Serialize, ToSchema)]
 pub struct FindResult {
     /// A partition may appear more than once.
@@ -145,8 +137,7 @@ pub async fn download(
 ) -> Result<Response> {
     let (part, offset) = (Part::from(part), read_offset("offset", &offset)?);
     // The topic will be found to exist, so its name holds nothing that needs an escape.
-    let disposition =
-        format!(r#"attachment; filename="{topic}-{partition}-{offset}-{}.bin""#, part.name());
+    let name = format!("{topic}-{partition}-{offset}-{}.bin", part.name());
     let place = Place { topic, partition, offset };
     let read = async move { place.read(&cluster, Formats::default(), Arc::new(Exact(part))).await };
     let row = Bytes::from(app.on_engine(read).await?);
@@ -155,12 +146,7 @@ pub async fn download(
     };
     let mut wanted = bytes.split_off(start.unwrap_or(0).min(bytes.len()));
     wanted.truncate(length.unwrap_or(usize::MAX));
-    let headers = [
-        (CONTENT_TYPE, "application/octet-stream"),
-        (CONTENT_DISPOSITION, &disposition),
-        (CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
-    ];
-    Ok((headers, wanted).into_response())
+    Ok(attachment(&name, wanted.into()))
 }
 
 /// Tell which of some records match a filter
@@ -175,12 +161,9 @@ pub async fn find(
     Target(cluster): Target,
     Body(FindRequest { query, filter, rows }): Body<FindRequest>,
 ) -> Result<Json<FindResult>> {
-    if rows.iter().map(|places| places.offsets.len()).sum::<usize>() > MAX_ROWS {
-        return Err(ApiError::bad("rows", format!("name at most {MAX_ROWS} records")));
-    }
+    let places = read_rows(rows)?;
     let retest = async move {
         let formats = query.resolve_source(cluster.sources())?.formats;
-        let places = rows.into_iter().map(lookup::Places::try_from).collect::<Result<_>>()?;
         let lookup::Retested { matches, untested, reason } =
             lookup::retest(&cluster, places, &formats, &filter).await?;
         Ok(Json(FindResult {
@@ -190,26 +173,6 @@ pub async fn find(
         }))
     };
     app.on_engine(retest).await
-}
-
-impl TryFrom<Places> for lookup::Places {
-    type Error = ApiError;
-
-    fn try_from(Places { topic, partition, offsets }: Places) -> Result<Self> {
-        let offsets = offsets.iter().map(|offset| read_offset("offsets", offset));
-        Ok(Self { topic, partition, offsets: offsets.collect::<Result<_>>()? })
-    }
-}
-
-impl From<lookup::Places> for Places {
-    fn from(lookup::Places { topic, partition, offsets }: lookup::Places) -> Self {
-        Self { topic, partition, offsets: offsets.iter().map(i64::to_string).collect() }
-    }
-}
-
-fn read_offset(field: &str, text: &str) -> Result<i64> {
-    let offset = text.parse().ok().filter(|offset| *offset >= 0);
-    offset.ok_or_else(|| ApiError::bad(field, "an offset is a whole number from 0 up"))
 }
 
 struct Place {

@@ -13,6 +13,10 @@ use crate::extract::{ClusterName, InPath, InQuery, Target};
 #[derive(Serialize, ToSchema)]
 pub struct FormatList {
     formats: Vec<String>,
+    /// Those that can be written as they are.
+    schemaless: Vec<String>,
+    /// Those that can be written by a subject's schema.
+    by_schema: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -53,11 +57,18 @@ struct SchemaReference {
     text: String,
 }
 
-/// List the formats that a query may name
+/// List the formats that can be read and written
 #[utoipa::path(get, path = "/api/clusters/{cluster}/formats", params(ClusterName), responses((status = OK, body = FormatList)))]
 pub async fn formats(Target(cluster): Target) -> Json<FormatList> {
+    let all = cluster.sources().formats();
+    let names =
+        |wanted: fn(&&Format) -> bool| all.iter().filter(wanted).map(Format::to_string).collect();
     Json(FormatList {
-        formats: cluster.sources().formats().iter().map(Format::to_string).collect(),
+        formats: names(|_| true),
+        schemaless: names(|it| {
+            it.can_write() && it.schema_kind().is_none() && **it != Format::Auto
+        }),
+        by_schema: names(|it| it.schema_kind().is_some()),
     })
 }
 

@@ -25,11 +25,16 @@ pub async fn search(
     State(app): State<App>,
     Target(cluster): Target,
     Body(request): Body<SearchRequest>,
-) -> Result<Response> {
-    let stream = Stream::open(&app, cluster, request, Arc::default()).await?;
-    let lines = futures_util::stream::unfold(stream, |mut stream| async {
-        Some((Ok::<_, Infallible>(stream.next().await? + "\n"), stream))
-    });
-    Ok(([(CONTENT_TYPE, "application/x-ndjson")], axum::body::Body::from_stream(lines))
-        .into_response())
+) -> Result<Stream> {
+    Stream::search(&app, cluster, request, Arc::default()).await
+}
+
+impl IntoResponse for Stream {
+    fn into_response(self) -> Response {
+        let lines = futures_util::stream::unfold(self, |mut stream| async {
+            Some((Ok::<_, Infallible>(stream.next().await? + "\n"), stream))
+        });
+        ([(CONTENT_TYPE, "application/x-ndjson")], axum::body::Body::from_stream(lines))
+            .into_response()
+    }
 }

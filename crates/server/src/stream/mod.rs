@@ -1,7 +1,7 @@
-//! Searches and tails, as messages of JSON for either transport.
+//! Long work, as messages of JSON for either transport.
 //!
-//! A [`Stream`] is the client's end. Behind it a task on the engine's runtime moves the search's
-//! events through an outbox, and asks for more only as the client takes them.
+//! A [`Stream`] is the client's end of a task on the engine's runtime. That of a search or a tail
+//! moves its events through an outbox, and asks for more only as the client takes them.
 
 pub mod event;
 pub mod lines;
@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use ksift_engine::{Cluster, Event, Plan, Search};
 use ksift_filter::Projection;
+use serde::Serialize;
 use tokio::sync::{Notify, mpsc};
 
 use crate::app::{App, Task};
@@ -27,30 +28,48 @@ use request::SearchRequest;
 /// A page ends once its rows are this large, since a browser has to hold them all.
 const MAX_PAGE_BYTES: usize = 256 << 20;
 
-/// Dropping it cancels the search.
+/// The task's end of a stream.
+#[derive(Clone)]
+pub struct Client(mpsc::Sender<String>);
+
+impl Client {
+    /// Waits for room. If the client has gone, so has the task.
+    pub async fn tell(&self, event: &impl Serialize) {
+        _ = self.0.send(serde_json::to_string(event).expect("an event is plain data")).await;
+    }
+}
+
+/// Dropping it cancels the work.
 pub struct Stream {
     messages: mpsc::Receiver<String>,
     task: Option<Task<()>>,
 }
 
 impl Stream {
+    /// If `work` fails, the stream ends with an `error` event.
+    pub fn spawn<W>(app: &App, work: impl FnOnce(Client) -> W) -> Self
+    where
+        W: Future<Output = Result<()>> + Send + 'static,
+    {
+        let (sender, messages) = mpsc::channel(2);
+        Self { messages, task: Some(app.on_engine(work(Client(sender)))) }
+    }
+
     /// Plans the search. Once `stop` is notified, it ends with a cursor.
-    pub async fn open(
+    pub async fn search(
         app: &App,
         cluster: Cluster,
         request: SearchRequest,
         stop: Arc<Notify>,
     ) -> Result<Self> {
         let run = app.on_engine(Run::start(cluster, request)).await?;
-        let (sender, messages) = mpsc::channel(2);
-        let task = app.on_engine(async move {
-            run.deliver(&sender, &stop).await;
+        Ok(Self::spawn(app, |client| async move {
+            run.deliver(&client.0, &stop).await;
             Ok(())
-        });
-        Ok(Self { messages, task: Some(task) })
+        }))
     }
 
-    /// The next [`SearchEvent`], as JSON.
+    /// The next event, as JSON.
     pub async fn next(&mut self) -> Option<String> {
         if let Some(message) = self.messages.recv().await {
             return Some(message);

@@ -13,6 +13,7 @@ use axum::response::Response;
 use futures_util::stream::SplitStream;
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::sync::{Notify, Semaphore, mpsc};
 use tokio::task::JoinSet;
 use utoipa::ToSchema;
@@ -22,26 +23,60 @@ use super::event::SearchEvent;
 use super::request::SearchRequest;
 use crate::app::App;
 use crate::error::{ApiError, Code, Result};
-use crate::extract::{self, MAX_BODY_BYTES};
+use crate::export::{self, ExportEvent, ExportRequest};
+use crate::extract::{MAX_BODY_BYTES, deserialize};
+use crate::send::event::SendEvent;
+use crate::send::import::{self, ImportRequest};
+use crate::send::produce::{self, ProduceRequest};
+use crate::send::replay::{self, ReplayRequest};
 
 const MAX_STREAMS: usize = 64;
 /// How many messages of one stream may be unacknowledged.
 const WINDOW: usize = 8;
 
+/// A message with a `request` starts a stream, under an id that no running one has.
+// The request is read later, so that a mistake in it fails its own stream and not the socket.
 #[derive(Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ClientMessage {
-    /// Starts a stream, under an id that no running one has.
+    /// Gives `SearchEvent`s.
     Search {
         id: u32,
         cluster: String,
-        // Read later, so that a mistake in it fails its own stream and not the socket.
         #[schema(value_type = SearchRequest)]
-        request: serde_json::Value,
+        request: Value,
+    },
+    /// Gives `ExportEvent`s.
+    Export {
+        id: u32,
+        cluster: String,
+        #[schema(value_type = ExportRequest)]
+        request: Value,
+    },
+    /// Gives `SendEvent`s.
+    Produce {
+        id: u32,
+        cluster: String,
+        #[schema(value_type = ProduceRequest)]
+        request: Value,
+    },
+    /// Gives `SendEvent`s.
+    Import {
+        id: u32,
+        cluster: String,
+        #[schema(value_type = ImportRequest)]
+        request: Value,
+    },
+    /// Gives `SendEvent`s.
+    Replay {
+        id: u32,
+        cluster: String,
+        #[schema(value_type = ReplayRequest)]
+        request: Value,
     },
     /// One more message of the stream has been dealt with.
     Ack { id: u32 },
-    /// Ends the stream with a summary and a cursor.
+    /// Ends the stream, with its summary or report.
     Stop { id: u32 },
 }
 
@@ -49,14 +84,32 @@ pub enum ClientMessage {
 #[expect(dead_code, reason = "it describes what `addressed` writes")]
 pub struct ServerMessage {
     id: u32,
-    event: SearchEvent,
+    event: Event,
+}
+
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[schema(as = StreamEvent)]
+#[expect(dead_code, reason = "it describes what `addressed` writes")]
+enum Event {
+    Search(SearchEvent),
+    Export(ExportEvent),
+    Send(SendEvent),
+}
+
+enum Request {
+    Search(SearchRequest),
+    Export(ExportRequest),
+    Produce(ProduceRequest),
+    Import(ImportRequest),
+    Replay(ReplayRequest),
 }
 
 fn addressed(id: u32, event: &str) -> Message {
     Message::text(format!(r#"{{"id":{id},"event":{event}}}"#))
 }
 
-/// Open the WebSocket for searches and tails
+/// Open the WebSocket for searches, tails, exports and sends
 ///
 /// The client sends `ClientMessage`s and gets `ServerMessage`s. A browser offers the subprotocols
 /// `ksift` and `token.TOKEN`. Closing the socket cancels its streams.
@@ -122,31 +175,43 @@ impl Session {
                 Ok(Message::Close(_)) => return None,
                 Ok(Message::Binary(_)) | Err(_) => None,
             };
-            match message {
-                None => return Some("expected a ClientMessage, as text, within the size limit"),
-                Some(ClientMessage::Search { id, .. }) if self.controls.contains_key(&id) => {
-                    return Some("a running stream has that id");
+            let Some(message) = message else {
+                return Some("expected a ClientMessage, as text, within the size limit");
+            };
+            let (id, cluster, request) = match message {
+                ClientMessage::Search { id, cluster, request } => {
+                    (id, cluster, deserialize(request).map(Request::Search))
                 }
-                Some(ClientMessage::Search { id, cluster, request }) => {
-                    self.start(id, cluster, request).await
+                ClientMessage::Export { id, cluster, request } => {
+                    (id, cluster, deserialize(request).map(Request::Export))
+                }
+                ClientMessage::Produce { id, cluster, request } => {
+                    (id, cluster, deserialize(request).map(Request::Produce))
+                }
+                ClientMessage::Import { id, cluster, request } => {
+                    (id, cluster, deserialize(request).map(Request::Import))
+                }
+                ClientMessage::Replay { id, cluster, request } => {
+                    (id, cluster, deserialize(request).map(Request::Replay))
                 }
                 // A stream may end while these are on their way.
-                Some(ClientMessage::Ack { id }) => {
-                    let credit = self.controls.get(&id).map(|control| &control.credit);
-                    if let Some(credit) =
-                        credit.filter(|credit| credit.available_permits() < WINDOW)
-                    {
-                        credit.add_permits(1);
-                    }
+                ClientMessage::Ack { id } => {
+                    self.controls.get(&id).inspect(|control| control.acknowledge());
+                    continue;
                 }
-                Some(ClientMessage::Stop { id }) => {
+                ClientMessage::Stop { id } => {
                     self.controls.get(&id).inspect(|control| control.stop.notify_one());
+                    continue;
                 }
+            };
+            if self.controls.contains_key(&id) {
+                return Some("a running stream has that id");
             }
+            self.start(id, cluster, request).await;
         }
     }
 
-    async fn start(&mut self, id: u32, cluster: String, request: serde_json::Value) {
+    async fn start(&mut self, id: u32, cluster: String, request: Result<Request>) {
         let outgoing = self.outgoing.clone();
         if self.controls.len() >= MAX_STREAMS {
             let reason = format!("{MAX_STREAMS} streams are running: stop one first");
@@ -170,15 +235,28 @@ impl Session {
 }
 
 impl Control {
-    async fn open(&self, app: &App, cluster: String, request: serde_json::Value) -> Result<Stream> {
+    fn acknowledge(&self) {
+        if self.credit.available_permits() < WINDOW {
+            self.credit.add_permits(1);
+        }
+    }
+
+    async fn open(&self, app: &App, cluster: String, request: Result<Request>) -> Result<Stream> {
         let opening = async {
-            let request: SearchRequest = extract::deserialize(request)?;
-            Stream::open(app, app.clusters.open(cluster).await?, request, self.stop.clone()).await
+            let (request, stop) = (request?, self.stop.clone());
+            let cluster = app.clusters.open(cluster).await?;
+            match request {
+                Request::Search(request) => Stream::search(app, cluster, request, stop).await,
+                Request::Export(request) => Ok(export::open(app, cluster, request, stop)),
+                Request::Produce(request) => produce::open(app, cluster, request, stop).await,
+                Request::Import(request) => import::open(app, cluster, request, stop).await,
+                Request::Replay(request) => replay::open(app, cluster, request, stop).await,
+            }
         };
         tokio::select! {
             stream = opening => stream,
             () = self.stop.notified() => {
-                Err(ApiError::new(Code::Cancelled, "stopped before anything was read"))
+                Err(ApiError::new(Code::Cancelled, "stopped before it began"))
             }
         }
     }

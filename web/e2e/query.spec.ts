@@ -1,5 +1,6 @@
 import { expect, keys, range, START, test } from "./support/fixtures";
 import { binary } from "./support/kafka";
+import { AVRO } from "./support/registry";
 
 test("a whole search works by keyboard alone", async ({ ui, page, orders }) => {
   const { keyboard } = page;
@@ -136,9 +137,10 @@ test("partitions are ticked in a table of their offsets, and refreshed with the 
   await ui.button("Apply").click();
   await expect(ui.column("value")).toHaveText(["b", "c"]);
 
+  registry.subjects.clear();
   await ui.button(/^Formats/).click();
   await expect(ui.text("0 subjects")).toBeVisible();
-  registry.subjects.push(`${topic}-value`);
+  registry.subjects.set(`${topic}-value`, AVRO);
   await ui.button("Refresh").click();
   await expect(ui.text(`including ${topic}-value`)).toBeVisible();
 });

@@ -41,4 +41,8 @@ test("the form logs in with SASL over TLS, and a topic that may not be read is n
   await ui.button("Live").click();
   await expect(ui.status).toContainText(/Showing 0.*failed/);
   await expect(refusal).toContainText(closed);
+
+  await ui.button("Produce").click();
+  await ui.button(/^Send 1 record/).click();
+  await expect(ui.outcome).toContainText("not authorised");
 });

@@ -25,7 +25,7 @@ export function binary(...parts: (number[] | string)[]): { base64: string } {
   };
 }
 
-/** Real Kafka, written to by Confluent's Python client: ksift never makes its own test data. */
+/** Real Kafka, written and read by Confluent's Python client: ksift never makes its own test data. */
 export class Kafka {
   readonly bootstrap = setting("KSIFT_TEST_BOOTSTRAP");
   readonly prefix = `ui${randomUUID().slice(0, 4)}`;
@@ -48,6 +48,16 @@ export class Kafka {
 
   produce(topic: string, records: KafkaRecord[]) {
     return this.ask("produce", topic, records);
+  }
+
+  /** Every record, by partition and offset. With a `registry`, values are decoded as Avro. */
+  read(topic: string, registry?: string): Promise<Required<KafkaRecord>[]> {
+    return this.ask("read", topic, registry);
+  }
+
+  /** Removes the records of partition 0 that come before an offset. */
+  truncate(topic: string, offset: number) {
+    return this.ask("truncate", topic, offset);
   }
 
   transact(topic: string, records: KafkaRecord[], outcome: "commit" | "abort" | "leave open") {
@@ -79,7 +89,9 @@ export class Kafka {
 
   private async ask(...call: unknown[]) {
     this.writer.stdin.write(`${JSON.stringify(call)}\n`);
-    const { value = '"the writer has ended"' } = await this.answers.next();
-    if (value !== "null") throw new Error(`${call[0]}: ${value}`);
+    const { value = '{"error":"the writer has ended"}' } = await this.answers.next();
+    const { result, error } = JSON.parse(value);
+    if (error) throw new Error(`${call[0]}: ${error}`);
+    return result;
   }
 }

@@ -1,5 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Locator, type Page } from "@playwright/test";
+import { type Download, expect, type Locator, type Page } from "@playwright/test";
 import type { Ksift } from "./ksift";
 
 /** The page, by the names that a user or a screen reader knows its parts by. */
@@ -10,6 +10,8 @@ export class Ui {
   readonly selected: Locator;
   readonly detail: Locator;
   readonly value: Locator;
+  /** Of the panel in view. */
+  readonly outcome: Locator;
 
   constructor(
     readonly page: Page,
@@ -21,6 +23,7 @@ export class Ui {
     this.selected = this.list.getByRole("option", { selected: true });
     this.detail = page.getByRole("region", { name: "Record", exact: true });
     this.value = page.getByRole("region", { name: "Text of the value" });
+    this.outcome = page.getByRole("status", { name: "Outcome" });
   }
 
   async open(query: Parameters<Ksift["link"]>[0] = {}) {
@@ -83,6 +86,36 @@ export class Ui {
       else await field.fill(value);
     }
     await this.button("Apply").click();
+  }
+
+  check(name: string | RegExp): Locator {
+    return this.page.getByRole("checkbox", { name });
+  }
+
+  /** Types a name into a box with suggestions, and picks it. */
+  async suggest(field: string, name: string) {
+    await this.field(field).fill(name);
+    await this.page.locator(".combo-list").getByRole("option", { name }).first().click();
+  }
+
+  /** Presses the panel's send button, and waits until `count` records have been sent. */
+  async send(count: string) {
+    await this.button(new RegExp(`^Send ${count} records? to`)).click();
+    await expect(this.outcome).toContainText(`Sent ${count} record`);
+  }
+
+  /** Starts an export of the results. */
+  async export(records: string | RegExp, format: string) {
+    await this.button("Export").click();
+    await this.page.getByRole("radio", { name: records }).click();
+    await this.field("Format").selectOption({ label: format });
+    await this.button("Start download").click();
+  }
+
+  async exported(records: string | RegExp, format: string): Promise<Download> {
+    const started = this.page.waitForEvent("download");
+    await this.export(records, format);
+    return started;
   }
 
   clipboard(): Promise<string> {

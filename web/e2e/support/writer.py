@@ -1,7 +1,7 @@
-"""Writes test data with Confluent's client.
+"""Writes test data, and reads back what ksift wrote, with Confluent's client.
 
 Each line of input is a JSON array: a method of `Writer`, then its arguments. Each line of output is
-null, or the text of an error.
+an object with its `result` or the text of its `error`.
 """
 
 import base64
@@ -12,6 +12,7 @@ import uuid
 from typing import Any
 
 from confluent_kafka import (
+    OFFSET_BEGINNING,
     Consumer,
     KafkaError,
     KafkaException,
@@ -28,6 +29,9 @@ from confluent_kafka.admin import (
     ResourcePatternType,
     ResourceType,
 )
+from confluent_kafka.schema_registry import SchemaRegistryClient
+from confluent_kafka.schema_registry.avro import AvroDeserializer
+from confluent_kafka.serialization import MessageField, SerializationContext
 
 TIMEOUT = 60
 
@@ -38,6 +42,15 @@ def to_bytes(data: Data) -> bytes | None:
     if isinstance(data, dict):
         return base64.b64decode(data["base64"])
     return None if data is None else data.encode()
+
+
+def to_data(data: bytes | None) -> Data:
+    if data is None:
+        return None
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(data).decode()}
 
 
 class Writer:
@@ -81,6 +94,12 @@ class Writer:
         for deletion in self.admin.delete_topics(topics).values():
             deletion.result()
 
+    def truncate(self, topic: str, offset: int) -> None:
+        for done in self.admin.delete_records(
+            [TopicPartition(topic, 0, offset)]
+        ).values():
+            done.result()
+
     def allow(self, user: str, operation: str, topic: str) -> None:
         right = AclBinding(
             ResourceType.TOPIC,
@@ -112,6 +131,55 @@ class Writer:
         consumer.commit(offsets=[TopicPartition(topic, 0, offset)], asynchronous=False)
         consumer.close()
 
+    def read(self, topic: str, registry: str | None) -> list[dict[str, Any]]:
+        """Every record, by partition and offset. With a registry, values are Avro."""
+        consumer = Consumer(
+            {
+                **self.common,
+                "group.id": "unused",
+                "enable.auto.commit": False,
+                "enable.partition.eof": True,
+                "fetch.wait.max.ms": 10,
+            }
+        )
+        unfinished = set(
+            self.admin.list_topics(topic, TIMEOUT).topics[topic].partitions
+        )
+        consumer.assign(
+            [TopicPartition(topic, index, OFFSET_BEGINNING) for index in unfinished]
+        )
+        messages = []
+        while unfinished:
+            message = consumer.poll(TIMEOUT)
+            if message is None:
+                raise TimeoutError(f"{topic} was not read to its end")
+            if message.error() is None:
+                messages.append(message)
+            elif message.error().code() == KafkaError._PARTITION_EOF:
+                unfinished.discard(message.partition())
+        consumer.close()
+
+        def value_of(data: bytes | None) -> object:
+            if registry is None:
+                return to_data(data)
+            deserialize = AvroDeserializer(SchemaRegistryClient({"url": registry}))
+            return deserialize(data, SerializationContext(topic, MessageField.VALUE))
+
+        return [
+            {
+                "key": to_data(message.key()),
+                "value": value_of(message.value()),
+                "partition": message.partition(),
+                "timestamp": message.timestamp()[1],
+                "headers": [
+                    [name, to_data(value)] for name, value in message.headers() or []
+                ],
+            }
+            for message in sorted(
+                messages, key=lambda it: (it.partition(), it.offset())
+            )
+        ]
+
     def send(
         self, producer: Producer, topic: str, records: list[dict[str, Any]]
     ) -> None:
@@ -139,10 +207,10 @@ def main() -> None:
     for line in sys.stdin:
         method, *arguments = json.loads(line)
         try:
-            getattr(writer, method)(*arguments)
-            print("null", flush=True)
+            answer = {"result": getattr(writer, method)(*arguments)}
         except (KafkaException, TimeoutError) as error:
-            print(json.dumps(str(error)), flush=True)
+            answer = {"error": str(error)}
+        print(json.dumps(answer, default=str), flush=True)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ export function errorText(error: ApiError | undefined): string | undefined {
 interface Options {
   /** POST if there is a body, else GET. */
   method?: string;
+  /** A file goes as it is, and anything else as JSON. */
   body?: unknown;
   signal?: AbortSignal;
 }
@@ -33,8 +34,8 @@ export async function request(path: string, options: Options = {}): Promise<Resp
   const response = await fetch(`api/${path}`, {
     method,
     signal,
-    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
-    body: body ? JSON.stringify(body) : undefined,
+    headers: { Authorization: `Bearer ${token()}` },
+    body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     signal?.throwIfAborted();
     useServer.setState({ state: "lost" });

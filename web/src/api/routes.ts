@@ -4,12 +4,14 @@ import type {
   CheckReport,
   ClusterInfo,
   ClusterSettings,
+  Encoding,
   PartName,
   Place,
   Query,
   Row,
   Schemas,
   SearchRequest,
+  Template,
 } from "./types";
 
 function on(cluster: string, ...steps: (string | number)[]): string {
@@ -89,3 +91,39 @@ export function readSchema(cluster: string, id: string, topic: string, part: Par
   const parameters = new URLSearchParams({ topic, part });
   return cachedJson<Schemas["SchemaText"]>(`${on(cluster, "schemas", id)}?${parameters}`);
 }
+
+export function rankSubjects(cluster: string, topic: string, part: PartName) {
+  const parameters = new URLSearchParams({ topic, part });
+  return cachedJson<Schemas["RankedSubjects"]>(`${on(cluster, "ranked-subjects")}?${parameters}`);
+}
+
+export const describeEncoding = (
+  cluster: string,
+  topic: string,
+  part: PartName,
+  encoding: Encoding,
+) => json<Schemas["EncodingInfo"]>(on(cluster, "encoding"), { body: { topic, part, encoding } });
+
+export const readOriginal = (cluster: string, place: Place, query: Query, signal?: AbortSignal) =>
+  json<Template>(on(cluster, "original"), { body: { place, query }, signal });
+
+export const tryVariables = (body: Schemas["VariablesRequest"], signal: AbortSignal) =>
+  json<Schemas["Substitution"]>("variables", { body, signal });
+
+const templateAt = (name: string) => `templates/${encodeURIComponent(name)}`;
+
+export const listTemplates = () => json<Schemas["TemplateList"]>("templates");
+
+export const loadTemplate = (name: string) => json<Template>(templateAt(name));
+
+export const saveTemplate = (body: Schemas["NewTemplate"]) => request("templates", { body });
+
+export const deleteTemplate = (name: string) => request(templateAt(name), { method: "DELETE" });
+
+/** With no `form`, the file's name or content tells it. */
+export function uploadFile(body: File, form: string, signal: AbortSignal) {
+  const parameters = new URLSearchParams({ name: body.name, ...(form && { form }) });
+  return json<Schemas["Upload"]>(`uploads?${parameters}`, { body, signal });
+}
+
+export const discardUpload = (id: string) => request(`uploads/${id}`, { method: "DELETE" });

@@ -1,16 +1,34 @@
-// All searches share one WebSocket, since a browser allows only six HTTP connections to a server.
+// All searches, exports and sends share one WebSocket, since a browser allows only six HTTP connections to a server.
 import { token } from "./access";
 import { request, SERVER_LOST } from "./http";
-import type { ClientMessage, SearchEvent, SearchRequest, ServerMessage } from "./types";
+import type { ApiError, ClientMessage, Schemas, ServerMessage } from "./types";
+
+/** The server closes the socket, and so ends every stream, on a larger message. */
+const MAX_MESSAGE_BYTES = 8 << 20;
+const TOO_LARGE: ApiError = {
+  code: "too_large",
+  message: "The request is over the limit of 8 MiB. Import takes larger records.",
+};
+
+type Start = Extract<ClientMessage, { request: unknown }>;
+type Kind = Start["type"];
+type Listener = (event: ServerMessage["event"]) => void;
+
+export type RequestOf<K extends Kind> = Extract<Start, { type: K }>["request"];
+type EventOf<K extends Kind> = Schemas[K extends "search"
+  ? "SearchEvent"
+  : K extends "export"
+    ? "ExportEvent"
+    : "SendEvent"];
 
 export interface Stream {
-  /** Ends the search; its summary still arrives. */
+  /** Ends the work; its last event still arrives. */
   stop: () => void;
-  /** Ends the search; nothing more arrives. */
+  /** Ends the work; nothing more arrives. */
   drop: () => void;
 }
 
-const listeners = new Map<number, (event: SearchEvent) => void>();
+const listeners = new Map<number, Listener>();
 let connection: Promise<WebSocket> | undefined;
 let lastId = 0;
 
@@ -28,7 +46,10 @@ export function connect(): Promise<WebSocket> {
 }
 
 function send(message: ClientMessage) {
-  void connect().then((socket) => socket.send(JSON.stringify(message)));
+  const text = JSON.stringify(message);
+  if (text.length * 3 > MAX_MESSAGE_BYTES && new Blob([text]).size > MAX_MESSAGE_BYTES) {
+    queueMicrotask(() => receive({ id: message.id, event: { type: "error", error: TOO_LARGE } }));
+  } else void connect().then((socket) => socket.send(text));
 }
 
 function receive({ id, event }: ServerMessage) {
@@ -47,14 +68,15 @@ function lose() {
   request("clusters").catch(() => {});
 }
 
-export function openStream(
+export function openStream<K extends Kind>(
+  type: K,
   cluster: string,
-  search: SearchRequest,
-  listener: (event: SearchEvent) => void,
+  request: RequestOf<K>,
+  listener: (event: EventOf<K>) => void,
 ): Stream {
   const id = ++lastId;
-  listeners.set(id, listener);
-  send({ type: "search", id, cluster, request: search });
+  listeners.set(id, listener as Listener);
+  send({ type, id, cluster, request } as Start);
   const stop = () => {
     if (listeners.has(id)) send({ type: "stop", id });
   };

@@ -1,9 +1,11 @@
-import { Copy, Download, UnfoldVertical } from "lucide-react";
+import { Copy, Download, Repeat2, UnfoldVertical } from "lucide-react";
 import { readBytes, readRecord } from "../api/routes";
 import type { Part, PartName, Row } from "../api/types";
 import { bytes } from "../lib/numbers";
+import { save } from "../lib/save";
 import { neighboursOf } from "../query/link";
 import type { Run } from "../run/Run";
+import { reproduce } from "../send/panels";
 import { addressOf, openTab } from "../tabs/workspace";
 import { IconButton } from "../ui/Button";
 import { IconTrigger, Menu, MenuItem, MenuSeparator } from "../ui/overlays";
@@ -14,17 +16,16 @@ const PARTS = ["value", "key"] as const;
 
 async function download(cluster: string, row: Row, part: PartName) {
   try {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(await readBytes(cluster, row, part));
-    link.download = `${row.topic}-${row.partition}-${row.offset}-${part}.bin`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    const address = URL.createObjectURL(await readBytes(cluster, row, part));
+    save(address, `${row.topic}-${row.partition}-${row.offset}-${part}.bin`);
+    setTimeout(() => URL.revokeObjectURL(address), 60_000);
   } catch (error) {
     toast(`Cannot download the ${part}: ${(error as Error).message}`);
   }
 }
 
-export function Actions({ run: { cluster, query, form }, row }: { run: Run; row: Row }) {
+export function Actions({ run, row }: { run: Run; row: Row }) {
+  const { cluster, query, form } = run;
   const parts: Part[] = [row.key, row.value, ...row.headers.map(({ value }) => value)];
   const whole = async () =>
     parts.some((part) => part.trimmed) ? readRecord(cluster, row, query) : row;
@@ -65,6 +66,7 @@ export function Actions({ run: { cluster, query, form }, row }: { run: Run; row:
           />
         ))}
       </Menu>
+      <IconButton label="Re-produce" icon={Repeat2} onClick={() => reproduce(run, [row])} />
       <IconButton
         label="Show neighbouring offsets"
         icon={UnfoldVertical}

@@ -24,7 +24,7 @@ import { Splitter } from "./Splitter";
 import "./detail.css";
 
 export function closeDetail(tab: Tab) {
-  tab.set({ selected: undefined });
+  tab.select(undefined);
   focusOn("results");
 }
 

@@ -1,4 +1,3 @@
-import { insertBracket } from "@codemirror/autocomplete";
 import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import type { Span } from "../lib/spans";
@@ -38,36 +37,8 @@ export const oneLine = EditorState.transactionFilter.of((transaction) => {
   return [transaction, { changes: { from: 0, to: newDoc.length, insert }, sequential: true }];
 });
 
-/** Left to replace coloured text itself, Chrome adds an inline style that the CSP refuses. */
-export const typeOver = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, view) {
-    const { state } = view;
-    if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
-    view.dispatch(
-      insertBracket(state, data) ??
-        state.update(state.replaceSelection(data), { userEvent: "input.type" }),
-    );
-    return true;
-  },
-});
-
 export const theme = EditorView.theme({
-  "&.cm-focused": { outline: "none" },
-  ".cm-scroller": {
-    font: "12.5px / 20px var(--mono)",
-    fontVariantLigatures: "none",
-    maxHeight: "130px",
-  },
-  ".cm-content": {
-    padding: "5px 0",
-    caretColor: "var(--text) !important",
-  },
-  ".cm-line": { padding: "0 10px" },
-  ".cm-placeholder": { color: "var(--muted)", font: "13px / 20px var(--sans)" },
-  ".syntax-name": { color: "var(--syntax-name)" },
-  ".syntax-text": { color: "var(--syntax-text)" },
-  ".syntax-number": { color: "var(--syntax-number)" },
-  ".syntax-word": { color: "var(--syntax-word)" },
+  ".cm-scroller": { maxHeight: "130px" },
   ".mistake": { textDecoration: "underline wavy var(--danger)", textUnderlineOffset: "3px" },
   ".cm-tooltip.cm-tooltip-autocomplete": {
     padding: "4px",

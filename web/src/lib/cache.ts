@@ -7,6 +7,9 @@ const answers = new Map<string, Promise<unknown>>();
 /** Goes up whenever all that is known about the clusters is to be read again. */
 export const useGeneration = create(() => 0);
 
+/** Goes up after each send, which changes the topics' counts and nothing else. */
+export const useSends = create(() => 0);
+
 export function refresh() {
   answers.clear();
   useGeneration.setState((generation) => generation + 1);

@@ -33,7 +33,7 @@ export function FindBar({ find, arranged, loaded }: Props) {
   const { rows, busy, caveat, error } = arranged;
   const onChange = (text: string) => tab.set({ find: { ...find, text } });
   const toFirstRow = () => {
-    tab.set({ selected: rows[0] });
+    tab.select(rows[0]);
     focusOn("results");
   };
   return (

@@ -16,7 +16,7 @@ import { kjqFinder, textFinder } from "./finding";
 import { NoRows } from "./NoRows";
 import { Notices } from "./Notices";
 import { isAt } from "./row";
-import { ProgressBar } from "./Status";
+import { RangeProgress } from "./Status";
 import { compareBy, sortOf } from "./sorting";
 import { Table } from "./Table";
 import { Timeline } from "./Timeline";
@@ -46,8 +46,8 @@ export function Results({ run }: { run: Run }) {
       {(hasRows || (state.phase !== "ended" && !live)) && (
         <Timeline rows={arranged.rows} run={run} state={state} />
       )}
-      {hasBegun && !(run instanceof Tail) && <ProgressBar state={state} />}
-      {hasBegun && <Toolbar run={run} state={state} />}
+      {hasBegun && !(run instanceof Tail) && <RangeProgress state={state} />}
+      {hasBegun && <Toolbar run={run} state={state} rows={arranged.rows} />}
       <Notices run={run} state={state} />
       {find && <FindBar find={find} arranged={arranged} loaded={state.rows.length} />}
       <div className="results-body">
@@ -98,6 +98,6 @@ function useWantedRecord({ rows }: RunState) {
   const wanted = useTabState((state) => state.wanted);
   const row = useMemo(() => wanted && rows.find((row) => isAt(row, wanted)), [rows, wanted]);
   useEffect(() => {
-    if (row && !tab.state.selected) tab.set({ selected: row });
+    if (row && !tab.state.selected) tab.select(row);
   }, [tab, row]);
 }

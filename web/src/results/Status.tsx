@@ -5,7 +5,8 @@ import { hasCondition } from "../query/form";
 import type { Run, RunState } from "../run/Run";
 import { Tail } from "../run/Tail";
 import { millisLeft } from "../run/totals";
-import { Spinner } from "../ui/messages";
+import { useTabState } from "../tabs/Tab";
+import { Badge, ProgressBar, Spinner } from "../ui/messages";
 
 const STOPS: Record<Summary["stop"], string> = {
   end: "end of range",
@@ -51,6 +52,7 @@ function tailFacts(state: RunState): Facts {
 /** How many rows are shown, and what was read to find them. */
 export function Status({ run, state }: { run: Run; state: RunState }) {
   const count = state.rows.length;
+  const picked = useTabState((tab) => tab.picked?.rows.size);
   const isTail = run instanceof Tail;
   const facts = (isTail ? tailFacts(state) : searchFacts(state)).filter(Boolean).join(" · ");
   const noun = hasCondition(run.form)
@@ -64,6 +66,7 @@ export function Status({ run, state }: { run: Run; state: RunState }) {
     <div className="status" role="status" aria-label="Progress" aria-busy={state.phase !== "ended"}>
       {sign}
       <strong>{isTail ? `Showing ${whole(count)}` : noun}</strong>
+      {picked !== undefined && <Badge>{whole(picked)} selected</Badge>}
       <span className="muted clip" title={facts}>
         {facts}
       </span>
@@ -71,17 +74,8 @@ export function Status({ run, state }: { run: Run; state: RunState }) {
   );
 }
 
-export function ProgressBar({ state: { progress, phase, error } }: { state: RunState }) {
+export function RangeProgress({ state: { progress, phase, error } }: { state: RunState }) {
   const { covered, total } = progress;
   const share = total > 0 ? covered / total : Number(phase === "ended" && !error);
-  return (
-    <div
-      className="progress"
-      role="progressbar"
-      aria-label="Share of the range read"
-      aria-valuenow={Math.floor(share * 100)}
-    >
-      <div style={{ scale: `${share} 1` }} />
-    </div>
-  );
+  return <ProgressBar label="Share of the range read" share={share} />;
 }

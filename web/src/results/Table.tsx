@@ -1,5 +1,12 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { type KeyboardEvent, memo, useLayoutEffect, useMemo, useRef } from "react";
+import {
+  type KeyboardEvent,
+  memo,
+  type PointerEvent,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+} from "react";
 import type { Row } from "../api/types";
 import { classes } from "../lib/classes";
 import { whole } from "../lib/numbers";
@@ -9,6 +16,7 @@ import { useTab, useTabState } from "../tabs/Tab";
 import { Button } from "../ui/Button";
 import { moveByKey, useVirtual, type Virtual } from "../ui/useVirtual";
 import type { Column } from "./columns";
+import { extendTo, moveTo, pickAll, togglePicked } from "./picking";
 import { placeId } from "./row";
 import { nextSort, type Sort } from "./sorting";
 import "./table.css";
@@ -28,6 +36,7 @@ interface Props {
 export function Table({ rows, columns, sort, live, busy }: Props) {
   const tab = useTab();
   const selected = useTabState((state) => state.selected);
+  const picked = useTabState((state) => state.picked?.rows);
   const selectedAt = useMemo(() => (selected ? rows.indexOf(selected) : -1), [rows, selected]);
   const virtual = useVirtual(rows.length, ROW_HEIGHT);
   const header = useRef<HTMLDivElement>(null);
@@ -42,8 +51,15 @@ export function Table({ rows, columns, sort, live, busy }: Props) {
 
   const onKeyDown = (event: KeyboardEvent) => {
     const target = moveByKey(event.key, selectedAt, rows.length, virtual.rowsInView);
-    if (target !== undefined) tab.set({ selected: rows[target] });
-    else if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) focusOn("detail");
+    const hasCtrl = event.ctrlKey || event.metaKey;
+    if (target !== undefined) {
+      const row = rows[target] as Row;
+      if (event.shiftKey) extendTo(tab, rows, row);
+      else if (hasCtrl) moveTo(tab, rows, row);
+      else tab.select(row);
+    } else if (event.key === " " && selected) togglePicked(tab, rows, selected);
+    else if (event.key === "a" && hasCtrl) pickAll(tab, rows);
+    else if (event.key === "Enter" && !hasCtrl) focusOn("detail");
     else return;
     event.preventDefault();
   };
@@ -51,7 +67,11 @@ export function Table({ rows, columns, sort, live, busy }: Props) {
     tab.set({ sort: nextSort(tab.state.sort ?? (sort?.descending ? undefined : sort), column) });
     scrollTo(0);
   };
-  const select = useMemo(() => (row: Row) => tab.set({ selected: row }), [tab]);
+  const onPoint = (row: Row, { shiftKey, ctrlKey, metaKey }: PointerEvent) => {
+    if (shiftKey) extendTo(tab, rows, row);
+    else if (ctrlKey || metaKey) togglePicked(tab, rows, row);
+    else tab.select(row);
+  };
 
   return (
     <div className="results-table">
@@ -65,6 +85,7 @@ export function Table({ rows, columns, sort, live, busy }: Props) {
         className="virtual results-rows"
         role="listbox"
         aria-label="Records"
+        aria-multiselectable
         aria-busy={busy}
         aria-activedescendant={
           virtual.indexes.includes(selectedAt) ? `row-${selectedAt}` : undefined
@@ -83,13 +104,13 @@ export function Table({ rows, columns, sort, live, busy }: Props) {
                 <div
                   key={placeId(row)}
                   id={`row-${at}`}
-                  className="record"
+                  className={classes("record", at === selectedAt && "open")}
                   role="option"
-                  aria-selected={at === selectedAt}
+                  aria-selected={picked?.has(row) ?? at === selectedAt}
                   aria-posinset={at + 1}
                   aria-setsize={rows.length}
                   // In a stream the row may have moved by the time a click ends.
-                  onPointerDown={() => select(row)}
+                  onPointerDown={(event) => onPoint(row, event)}
                 >
                   <Cells row={row} columns={columns} now={now} />
                 </div>

@@ -8,11 +8,14 @@ import {
   Search as SearchIcon,
   Square,
 } from "lucide-react";
+import type { Row } from "../api/types";
 import { DisplayMenu } from "../display/DisplayMenu";
+import { ExportMenu } from "../export/ExportMenu";
 import { beep } from "../run/beep";
 import type { Run, RunState } from "../run/Run";
 import { Search } from "../run/Search";
 import { Tail } from "../run/Tail";
+import { SendMenu } from "../send/SendMenu";
 import { focusOn } from "../shell/focus";
 import { useTab, useTabState } from "../tabs/Tab";
 import { Button, IconButton, ToolButton } from "../ui/Button";
@@ -20,7 +23,14 @@ import { ContextButton } from "./Context";
 import { openFind } from "./FindBar";
 import { Status } from "./Status";
 
-export function Toolbar({ run, state }: { run: Run; state: RunState }) {
+interface Props {
+  run: Run;
+  state: RunState;
+  /** As the table shows them. */
+  rows: readonly Row[];
+}
+
+export function Toolbar({ run, state, rows }: Props) {
   const tab = useTab();
   return (
     <div className="results-toolbar">
@@ -36,6 +46,8 @@ export function Toolbar({ run, state }: { run: Run; state: RunState }) {
         />
         <ContextButton state={state} live={run instanceof Tail} />
         <DisplayMenu onOrder={() => tab.set({ sort: undefined })} />
+        <ExportMenu run={run} rows={rows} />
+        <SendMenu run={run} rows={rows} />
       </div>
     </div>
   );
@@ -50,7 +62,7 @@ function Paging({ search, state }: { search: Search; state: RunState }) {
     action();
   };
   const turn = (action: () => void) => () => {
-    tab.set({ selected: undefined });
+    tab.select(undefined);
     action();
   };
   if (phase !== "ended") {

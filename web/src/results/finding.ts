@@ -1,9 +1,9 @@
 import { findAmong } from "../api/routes";
-import type { Places, Row } from "../api/types";
+import type { Row } from "../api/types";
 import { counted } from "../lib/numbers";
 import { filtered, inSlices } from "../lib/slices";
 import type { Run } from "../run/Run";
-import { containsText } from "./row";
+import { containsText, partitionId, placesOf } from "./row";
 
 /** Picks some of the loaded rows, and names those that it could not test. */
 export type Finder = (
@@ -38,7 +38,11 @@ export function kjqFinder({ cluster, query }: Run, filter: string): Finder {
     );
     for (let start = 0; start < fresh.length; start += PORTION) {
       const portion = fresh.slice(start, start + PORTION);
-      const answer = await findAmong(cluster, { query, filter, rows: placesOf(portion) }, signal);
+      const answer = await findAmong(
+        cluster,
+        { query, filter, rows: placesOf(portion).partitions },
+        signal,
+      );
       const matches = new Map(answer.matches.map((at) => [partitionId(at), new Set(at.offsets)]));
       for (const row of portion)
         verdicts.set(row, matches.get(partitionId(row))?.has(row.offset) ?? false);
@@ -52,19 +56,4 @@ export function kjqFinder({ cluster, query }: Run, filter: string): Finder {
     const caveat = `${counted(untested, "row")} could not be tested${reason ? `: ${reason}` : ""}`;
     return { rows: found, caveat: untested > 0 ? caveat : undefined };
   };
-}
-
-function partitionId({ topic, partition }: Row | Places): string {
-  return `${topic}:${partition}`;
-}
-
-function placesOf(rows: Row[]): Places[] {
-  const places = new Map<string, Places>();
-  for (const row of rows) {
-    const id = partitionId(row);
-    if (!places.has(id))
-      places.set(id, { topic: row.topic, partition: row.partition, offsets: [] });
-    places.get(id)?.offsets.push(row.offset);
-  }
-  return [...places.values()];
 }

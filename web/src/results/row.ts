@@ -1,8 +1,27 @@
-import type { Part, Place, Row } from "../api/types";
+import type { Part, Place, Places, Row, Schemas } from "../api/types";
 import { findSpans, NO_SPANS, type Span } from "../lib/spans";
 
 export function placeId({ topic, partition, offset }: Place): string {
   return `${topic}:${partition}:${offset}`;
+}
+
+export function partitionId({ topic, partition }: Place | Places): string {
+  return `${topic}:${partition}`;
+}
+
+/** The rows' offsets by partition, and for each row the index of its partition. */
+export function placesOf(rows: readonly Row[]): Schemas["ExportRows"] {
+  const partitions: Places[] = [];
+  const indexes = new Map<string, number>();
+  const order = rows.map((row) => {
+    const { topic, partition, offset } = row;
+    const id = partitionId(row);
+    const index = indexes.get(id) ?? partitions.push({ topic, partition, offsets: [] }) - 1;
+    indexes.set(id, index);
+    partitions[index]?.offsets.push(offset);
+    return index;
+  });
+  return { partitions, order };
 }
 
 export function isAt(row: Place, place: Place | undefined): boolean {

@@ -102,7 +102,7 @@ export abstract class Run {
 
   protected open(request: SearchRequest) {
     this.stream?.drop();
-    this.stream = openStream(this.cluster, request, (event) => this.receive(event));
+    this.stream = openStream("search", this.cluster, request, (event) => this.receive(event));
     this.change({ phase: "starting", error: undefined });
     this.publish();
   }

@@ -5,6 +5,7 @@ import { SERVER_LOST } from "../api/http";
 import { connect } from "../api/streams";
 import { ClusterForm } from "../clusters/ClusterForm";
 import { loadClusters, useClusters } from "../clusters/store";
+import { ExportTray } from "../export/ExportTray";
 import { refresh } from "../lib/cache";
 import { TabContext, useTabState } from "../tabs/Tab";
 import { restoreWorkspace, useWorkspace } from "../tabs/workspace";
@@ -43,6 +44,7 @@ export function App() {
           </main>
         </>
       )}
+      <ExportTray />
       <Toast />
     </div>
   );

@@ -2,6 +2,7 @@ import { Clock, Moon, PanelLeft, Sun, SunMoon } from "lucide-react";
 import { ClusterMenu } from "../clusters/ClusterMenu";
 import { useDisplay } from "../display/settings";
 import { LOCAL_ZONE, zoneLabel } from "../display/time";
+import { PanelButtons } from "../send/PanelButtons";
 import { IconButton } from "../ui/Button";
 import { IconTrigger, Menu, MenuItem, Trigger } from "../ui/overlays";
 import { Help } from "./Help";
@@ -34,6 +35,7 @@ export function Header({ cluster }: { cluster?: string }) {
     <header className="top">
       <h1 className="logo">ksift</h1>
       {cluster && <ClusterMenu cluster={cluster} />}
+      {cluster && <PanelButtons />}
       <div className="top-tools push">
         {cluster && (
           <>

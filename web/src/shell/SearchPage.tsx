@@ -1,9 +1,11 @@
 import { CircleAlert, ListFilter } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { useClusters } from "../clusters/store";
 import { hasSource, sourceLabel } from "../query/form";
 import { QueryBar } from "../query/QueryBar";
 import { Sharing } from "../query/Sharing";
 import { Results } from "../results/Results";
+import { usePanels } from "../send/panels";
 import { useTab, useTabState } from "../tabs/Tab";
 import { TabStrip } from "../tabs/TabStrip";
 import { Sidebar } from "../topics/Sidebar";
@@ -11,11 +13,14 @@ import { Button } from "../ui/Button";
 import { Blank } from "../ui/messages";
 import { useLayout } from "./layout";
 
+const Dock = lazy(() => import("../send/Dock"));
+
 export function SearchPage({ cluster }: { cluster: string }) {
   const tab = useTab();
   const run = useTabState((state) => state.run);
   const isKnown = useClusters((state) => state.clusters?.some(({ name }) => name === cluster));
   const hasSidebar = useLayout((layout) => layout.sidebar);
+  const hasPanels = usePanels(({ panels }) => panels.length > 0);
   return (
     <div className="page">
       {hasSidebar && isKnown && <Sidebar key={cluster} cluster={cluster} />}
@@ -30,6 +35,7 @@ export function SearchPage({ cluster }: { cluster: string }) {
           <UnknownCluster name={cluster} />
         )}
       </main>
+      <Suspense>{hasPanels && <Dock />}</Suspense>
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { closeDetail } from "../detail/Detail";
 import { closeFind, openFind } from "../results/FindBar";
 import { Search } from "../run/Search";
 import { Tail } from "../run/Tail";
+import { openForTopic, reproduce } from "../send/panels";
 import type { Tab } from "../tabs/Tab";
 import { closeTabs, duplicateTab, openBlankTab, stepTab } from "../tabs/workspace";
 import { focusOn, type Landmark } from "./focus";
@@ -35,6 +36,12 @@ function backOut(tab: Tab) {
   else if (find) closeFind(tab);
   else if (selected) closeDetail(tab);
   else focusOn("results");
+}
+
+function reproduceSelection(tab: Tab) {
+  const { run } = tab.state;
+  const rows = tab.selection(run?.store.getState().rows ?? []);
+  if (run && rows.length > 0) reproduce(run, rows);
 }
 
 export const SHORTCUTS: Record<string, Shortcut[]> = {
@@ -77,8 +84,15 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
   Lists: [
     { key: "↑ ↓", does: "Move; in the query, earlier searches" },
     { key: "Home End", does: "First and last row" },
+    { key: "Shift+↓", does: "Select more rows" },
+    { key: "Ctrl+a", does: "Select all loaded rows" },
     { key: "Shift+Enter", does: "Add a topic to the search" },
     { key: "Ctrl+Space", does: "Complete a kJQ field or function" },
+  ],
+  Send: [
+    { key: "w", does: "Produce to this topic", act: (tab) => openForTopic("Produce", tab) },
+    { key: "e", does: "Re-produce the selection", act: reproduceSelection },
+    { key: "Ctrl+Enter", does: "In a Produce panel: send" },
   ],
   Tabs: [
     { key: "n", does: "New tab", act: (tab) => openBlankTab(tab.state.cluster) },
@@ -95,10 +109,10 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
 
 const TEXT_INPUTS = 'input:not([type="radio"], [type="checkbox"]), textarea, select, .editor';
 
-/** Runs the shortcut for a key, unless the key belongs to a control or a dialog. */
+/** Runs the shortcut for a key, unless the key belongs to a control, a dialog or a panel. */
 export function handleKey(event: KeyboardEvent, tab: Tab, showHelp: () => void) {
   const target = event.target as Element;
-  if (event.defaultPrevented || target.closest('[role="dialog"], [role="menu"]')) return;
+  if (event.defaultPrevented || target.closest('[role="dialog"], [role="menu"], .dock')) return;
   // AltGr, which some keyboards need for brackets, reports both Ctrl and Alt.
   const hasCtrl = (event.ctrlKey || event.metaKey) && !event.altKey;
   const key = (hasCtrl ? "Ctrl+" : "") + event.key;

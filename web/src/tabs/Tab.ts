@@ -19,7 +19,10 @@ export interface TabState {
   collapsed: boolean;
   /** Of the form as it was when it was last submitted. */
   run?: Run;
+  /** The row that is open. */
   selected?: Row;
+  /** Set while the selection is not just that row. A range is extended from its anchor. */
+  picked?: { rows: ReadonlySet<Row>; anchor: Row };
   /** To be selected once it arrives. */
   wanted?: Place;
   /** Chosen in a column's header; it overrides the order in the display options. */
@@ -69,6 +72,16 @@ export class Tab {
     this.store.setState(changes);
   }
 
+  select(row: Row | undefined) {
+    this.set({ selected: row, picked: undefined });
+  }
+
+  /** Those of `rows` that are selected, in their order. */
+  selection(rows: readonly Row[]): Row[] {
+    const { picked, selected } = this.state;
+    return rows.filter((row) => picked?.rows.has(row) ?? row === selected);
+  }
+
   edit(changes: Partial<Form>) {
     this.set({ form: { ...this.state.form, ...changes } });
   }
@@ -99,7 +112,8 @@ export class Tab {
         ? new Tail(cluster, form, query).start(() => this.state.sound && beep())
         : new Search(cluster, form, query).start();
     }
-    this.set({ run, wanted, selected: undefined, sort: undefined, find: undefined });
+    this.select(undefined);
+    this.set({ run, wanted, sort: undefined, find: undefined });
   }
 
   toggleLive() {

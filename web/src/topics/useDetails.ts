@@ -1,14 +1,14 @@
 import { useEffect, useMemo, useReducer } from "react";
 import { describeTopics } from "../api/routes";
 import type { TopicDetail } from "../api/types";
-import { useGeneration } from "../lib/cache";
+import { useGeneration, useSends } from "../lib/cache";
 import { useSettled } from "../lib/useAsync";
 
 const SCROLLING_MS = 120;
 
 /** The offsets of the topics in view. Asking for all of them would not scale to thousands. */
 export function useDetails(cluster: string, inView: string[]): Map<string, TopicDetail> {
-  const generation = useGeneration();
+  const generation = useGeneration() + useSends();
   // biome-ignore lint/correctness/useExhaustiveDependencies: each generation starts afresh
   const details = useMemo(() => new Map<string, TopicDetail>(), [cluster, generation]);
   const [, redraw] = useReducer((count: number) => count + 1, 0);

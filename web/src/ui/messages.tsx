@@ -6,13 +6,14 @@ type Tone = "warning" | "danger";
 
 interface NoticeProps {
   tone?: Tone;
+  icon?: LucideIcon;
   action?: ReactNode;
   children: ReactNode;
 }
 
 /** A strip of text across a pane. */
-export function Notice({ tone, action, children }: NoticeProps) {
-  const Icon = tone ? { warning: TriangleAlert, danger: CircleAlert }[tone] : Info;
+export function Notice({ tone, icon, action, children }: NoticeProps) {
+  const Icon = icon ?? (tone ? { warning: TriangleAlert, danger: CircleAlert }[tone] : Info);
   return (
     <div className={classes("notice", tone)} role={tone === "danger" ? "alert" : "status"}>
       <Icon />
@@ -61,6 +62,20 @@ export function Badge({
 
 export function Spinner() {
   return <span className="spinner" />;
+}
+
+/** `share` is from 0 to 1. */
+export function ProgressBar({ label, share }: { label: string; share: number }) {
+  return (
+    <div
+      className="progress"
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={Math.floor(share * 100)}
+    >
+      <div style={{ scale: `${share} 1` }} />
+    </div>
+  );
 }
 
 /** One of the server's messages, which start in lower case and quote in backticks. */

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use ksift_kafka::{BrokerId, Group, GroupListing, Lookup, Partition, Topic};
+use ksift_policy::Action;
 use serde::Serialize;
 
 use crate::near::NearNames;
@@ -66,9 +67,33 @@ pub struct GroupPartitionInfo {
 pub async fn topics(cluster: &Cluster, name: Option<&str>) -> Result<Vec<TopicInfo>, Error> {
     let topics = match name {
         Some(name) => named_topics(cluster, &[name]).await?,
-        None => cluster.client.all_topics().await?,
+        None => all_topics(cluster).await?,
     };
     Ok(describe_topics(cluster, &topics).await)
+}
+
+/// Every topic that the user may know of.
+pub async fn all_topics(cluster: &Cluster) -> Result<Vec<Topic>, Error> {
+    let mut topics = cluster.client.all_topics().await?;
+    topics.retain(|topic| cluster.shows(&topic.name));
+    Ok(topics)
+}
+
+/// Those of `names` that exist, and that the user may know of.
+pub async fn known_topics(cluster: &Cluster, names: &[&str]) -> Result<Vec<Topic>, Error> {
+    let shown = Vec::from_iter(names.iter().copied().filter(|name| cluster.shows(name)));
+    Ok(cluster.client.topics(&shown).await?.into_iter().flatten().collect())
+}
+
+/// A group, less the topics that the user may not know of.
+pub(crate) async fn group(
+    cluster: &Cluster,
+    listing: &GroupListing,
+) -> Result<Group, ksift_kafka::Error> {
+    let mut group = cluster.client.group(listing).await?;
+    group.topics.retain(|topic| cluster.shows(topic));
+    group.partitions.retain(|(topic, _), _| cluster.shows(topic));
+    Ok(group)
 }
 
 /// Looks up the settings and offsets of `topics`.
@@ -116,14 +141,14 @@ pub async fn groups(
         Some(name) => (vec![named_group(cluster, name).await?], Vec::new()),
         None => cluster.client.groups().await?,
     };
-    let lookups: Vec<_> = listings.iter().map(|listing| cluster.client.group(listing)).collect();
+    let lookups: Vec<_> = listings.iter().map(|listing| group(cluster, listing)).collect();
     let groups: Vec<_> = stream::iter(lookups).buffered(GROUPS_AT_ONCE).collect().await;
 
     let mut names: Vec<_> =
         groups.iter().flatten().flat_map(|group| &group.topics).map(String::as_str).collect();
     names.sort_unstable();
     names.dedup();
-    let topics: Vec<_> = cluster.client.topics(&names).await?.into_iter().flatten().collect();
+    let topics = known_topics(cluster, &names).await?;
     let mut ends = HashMap::new();
     for (topic, partitions) in topics.iter().zip(partitions(cluster, &topics).await) {
         ends.extend(
@@ -174,12 +199,14 @@ fn describe_group(
 
 /// The topics named. Only if one is missing is the list of all topics loaded, for suggestions.
 pub(crate) async fn named_topics(cluster: &Cluster, names: &[&str]) -> Result<Vec<Topic>, Error> {
+    let mut hidden = names.iter().filter(|name| !cluster.shows(name));
+    hidden.try_for_each(|name| cluster.require(Action::Query, name))?;
     let mut topics = Vec::new();
     for (name, topic) in names.iter().zip(cluster.client.topics(names).await?) {
         match topic {
             Ok(topic) => topics.push(topic),
             Err(ksift_kafka::Error::UnknownTopic(name)) => {
-                let all = cluster.client.all_topics().await.unwrap_or_default();
+                let all = all_topics(cluster).await.unwrap_or_default();
                 return Err(Error::UnknownTopic {
                     near: NearNames::of(&name, all.iter().map(|topic| &*topic.name)),
                     name,

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroU64;
 
-use ksift_formats::Sources;
+use ksift_formats::{Decoders, Formats, Sources};
 use ksift_kafka::{Client, Settings};
+use ksift_policy::{Action, Masks, Rights};
 
+use crate::Error;
 use crate::read::Pace;
 
 /// A cluster's connections, schemas and restrictions. Clones share them all.
@@ -14,6 +16,11 @@ pub struct Cluster {
     pub(crate) sources: Sources,
     pub(crate) pace: Option<Pace>,
     read_only: bool,
+    /// `None` leaves it to Kafka.
+    rights: Option<Rights>,
+    masks: Masks,
+    /// By which the parts that the masks cover are read.
+    pub(crate) masked_formats: Formats,
 }
 
 impl Cluster {
@@ -22,7 +29,15 @@ impl Cluster {
     }
 
     pub(crate) fn of_client(client: Client, sources: Sources) -> Self {
-        Self { client, sources, pace: None, read_only: false }
+        Self {
+            client,
+            sources,
+            pace: None,
+            read_only: false,
+            rights: None,
+            masks: Masks::default(),
+            masked_formats: Formats::default(),
+        }
     }
 
     pub fn client(&self) -> &Client {
@@ -40,6 +55,50 @@ impl Cluster {
     /// Whatever writes to the cluster must refuse if so.
     pub fn is_read_only(&self) -> bool {
         self.read_only
+    }
+
+    /// Queries read what `masks` cover in `formats`, whichever they ask for.
+    pub fn with_masks(self, masks: Masks, formats: Formats) -> Result<Self, Error> {
+        Decoders::new(formats.clone(), &self.sources)?;
+        Ok(Self { masks, masked_formats: formats, ..self })
+    }
+
+    pub fn masks(&self) -> &Masks {
+        &self.masks
+    }
+
+    /// For whatever would hand on a record's own bytes.
+    pub fn require_unmasked(&self, topic: &str) -> Result<(), Error> {
+        self.masks.cover(topic).map_or(Ok(()), |_| Err(Error::Masked(topic.to_owned())))
+    }
+
+    /// The cluster as one user may use it.
+    pub fn with_rights(self, rights: Rights) -> Self {
+        Self { rights: Some(rights), ..self }
+    }
+
+    pub(crate) fn is_restricted(&self) -> bool {
+        self.rights.is_some()
+    }
+
+    pub fn allows(&self, action: Action, topic: &str) -> bool {
+        self.rights.as_ref().is_none_or(|rights| rights.allows(action, topic))
+    }
+
+    pub fn require(&self, action: Action, topic: &str) -> Result<(), Error> {
+        let refusal = || Error::Forbidden { action, topic: topic.to_owned() };
+        self.allows(action, topic).then_some(()).ok_or_else(refusal)
+    }
+
+    /// Whether the user may know of `topic`.
+    pub fn shows(&self, topic: &str) -> bool {
+        self.rights.as_ref().is_none_or(|rights| rights.shows(topic))
+    }
+
+    /// The same for a registry's subject, which is usually named after a topic.
+    pub fn shows_subject(&self, subject: &str) -> bool {
+        let without_context = subject.rsplit(':').next().unwrap_or(subject);
+        without_context.rsplit_once('-').is_none_or(|(topic, _)| self.shows(topic))
     }
 
     /// Caps what all queries on this cluster fetch together.

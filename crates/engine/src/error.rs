@@ -18,6 +18,11 @@ pub enum Error {
     UnknownTopic { name: String, near: NearNames },
     #[error("topic `{name}`: {error}")]
     Topic { name: String, error: ksift_kafka::Error },
+    /// The same whether or not the topic exists.
+    #[error("not allowed: this takes {action} on the topic `{topic}`")]
+    Forbidden { action: ksift_policy::Action, topic: String },
+    #[error("a data policy covers the topic `{0}`, so its records cannot be had byte for byte")]
+    Masked(String),
     #[error("bad topic regex: {0}")]
     TopicRegex(regex::Error),
     #[error("no topic matches the regex `{0}`")]

@@ -17,6 +17,7 @@ pub mod catalog;
 mod cluster;
 mod error;
 pub mod export;
+mod guard;
 pub mod import;
 pub mod lookup;
 mod near;
@@ -31,6 +32,7 @@ pub mod write;
 
 pub use cluster::Cluster;
 pub use error::Error;
+pub use guard::mask_sample;
 pub use output::{Found, Render, Status};
 pub use plan::Plan;
 pub use query::{

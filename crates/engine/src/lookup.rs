@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use ksift_filter::{Conditions, Matcher, Now};
-use ksift_formats::{Decoder, Decoders, Formats, Outgoing, Record};
+use ksift_formats::{Decoder, Decoders, Formats, Masked, Outgoing, Record};
 
 use crate::output::RowWriter;
 use crate::{
@@ -129,6 +129,7 @@ struct Copied {
     offset: i64,
     timestamp: i64,
     bytes: Outgoing,
+    masked: Vec<Masked>,
 }
 
 impl Sample {
@@ -162,6 +163,7 @@ impl Sample {
             partition: copy.partition,
             offset: copy.offset,
             timestamp: copy.timestamp,
+            masked: &copy.masked,
             ..copy.bytes.as_record(headers)
         });
         look(&records.collect::<Vec<_>>(), &mut self.decoders.decoder())
@@ -172,7 +174,7 @@ impl Copied {
     fn of(record: &Record<'_>) -> Self {
         let Record { topic, partition, offset, timestamp, .. } = *record;
         let (topic, bytes) = (topic.to_owned(), Outgoing::copy_of(record));
-        Self { topic, partition, offset, timestamp, bytes }
+        Self { topic, partition, offset, timestamp, bytes, masked: record.masked.to_vec() }
     }
 }
 

@@ -1,14 +1,15 @@
 //! A query's conditions, compiled.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use ksift_formats::{Decoder, Decoders, Record};
+use ksift_formats::{Decoder, Decoders, Part, Record};
 
 use crate::key::ExactKey;
 use crate::kjq::Filter;
 use crate::prefilter::{Clause, Prefilter, Requirement};
 use crate::search::Search;
-use crate::{Bounds, Conditions, MissingPath, Now, Parts, Poison, Session, SyntaxError};
+use crate::{Bounds, Conditions, Masking, MissingPath, Now, Parts, Poison, Session, SyntaxError};
 
 /// One for each query, shared by its threads.
 pub struct Matcher {
@@ -18,6 +19,9 @@ pub struct Matcher {
     pub(crate) parts: Parts,
     pub(crate) poison: Poison,
     pub(crate) prefilter: Prefilter,
+    pub(crate) masking: Option<Arc<dyn Masking>>,
+    /// Whether hidden text can decide that a record is tested, so that its damage must not be counted.
+    pub(crate) screens_hidden_text: bool,
 }
 
 impl Matcher {
@@ -49,9 +53,37 @@ impl Matcher {
         let key = conditions.key.as_deref().map(ExactKey::new);
         let probes = filter.as_ref().map(Filter::probes).unwrap_or_default();
         let prefilter = Prefilter::new(requirements, probes, key.clone(), decoders);
-        let matcher = Self { key, searches, filter, parts, poison, prefilter };
+        let matcher = Self {
+            key,
+            searches,
+            filter,
+            parts,
+            poison,
+            prefilter,
+            masking: None,
+            screens_hidden_text: false,
+        };
         // Whoever asks for the undecodable records is owed a count of them all.
         Ok(if poison == Poison::Only { matcher.without_prefilter() } else { matcher })
+    }
+
+    /// For records that are screened as they are stored, but tested once they are masked.
+    pub fn for_masked(
+        conditions: &Conditions,
+        decoders: &Decoders,
+        now: Now,
+        masking: Arc<dyn Masking>,
+    ) -> Result<Self, SyntaxError> {
+        let matcher = Self::new(conditions, decoders, now)?;
+        let filter = matcher.filter.as_ref().filter(|filter| {
+            matcher.poison != Poison::Only && filter.is_plain_and_spared(&*masking)
+        });
+        let key = matcher.key.clone().filter(|_| !masking.covers(Part::Key));
+        let requirements = filter.iter().flat_map(|filter| filter.requirements()).collect();
+        let probes = filter.map(Filter::probes).unwrap_or_default();
+        let prefilter = Prefilter::new(requirements, probes, key, decoders);
+        let screens_hidden_text = filter.is_some();
+        Ok(Self { prefilter, masking: Some(masking), screens_hidden_text, ..matcher })
     }
 
     /// True when records need not be tested at all.

@@ -46,6 +46,26 @@ impl<'m> Session<'m> {
         Screen::new(&self.matcher.prefilter, &mut self.recent, &mut self.arena, topic, records)
     }
 
+    /// For a matcher of masked records: the verdict on what `mask` makes of `record`, and that
+    /// record, unless it fails on what masking would leave alone.
+    pub fn test_masked<'r>(
+        &mut self,
+        record: &Record<'_>,
+        decoder: &mut Decoder,
+        mask: impl FnOnce(&mut Decoder) -> Record<'r>,
+    ) -> Option<(Verdict, Record<'r>)> {
+        self.arena.reset();
+        if let (Some(filter), Some(masking)) = (&self.filter, &self.matcher.masking)
+            && filter.fails_on_spared(record, decoder, &self.arena, &**masking)
+        {
+            return None;
+        }
+        let masked = mask(decoder);
+        let mut verdict = self.test(&masked, decoder);
+        verdict.undecodable &= verdict.matched || !self.matcher.screens_hidden_text;
+        Some((verdict, masked))
+    }
+
     /// A record that plainly fails one condition is not unanswered, whatever became of the others.
     pub fn test(&mut self, record: &Record<'_>, decoder: &mut Decoder) -> Verdict {
         if let Some(filter) = self.filter.as_ref().filter(|_| self.matcher.has_only_filter()) {

@@ -113,6 +113,9 @@ impl Decoder {
         let Some(bytes) = record.bytes(part) else {
             return Decoded { format: "null", schema_id: None, body: Body::Null };
         };
+        if let Some(masked) = record.masked_as(part) {
+            return masked.decode(bytes);
+        }
         self.arena.reset();
         let mut sink = TextSink::new(&self.arena, &mut self.text);
         let reading = self.router.read(record, part, bytes, &Fields::ALL, &mut sink);
@@ -145,6 +148,9 @@ impl Decoder {
         arena: &'a Arena,
     ) -> Result<Value<'a>, DecodeError> {
         let Some(bytes) = record.bytes(part) else { return Ok(Value::Null) };
+        if let Some(masked) = record.masked_as(part) {
+            return masked.value(bytes, arena);
+        }
         let mut sink = TreeSink::new(arena);
         Ok(match self.router.read(record, part, bytes, fields, &mut sink).content? {
             Content::Json(_, value) | Content::Value(value) => value,
@@ -156,6 +162,9 @@ impl Decoder {
 
     /// The schema that `part` names, whether or not it decodes.
     pub fn schema_id(&mut self, record: &Record<'_>, part: Part) -> Option<SchemaId> {
+        if let Some(masked) = record.masked_as(part) {
+            return masked.decode(&[]).schema_id;
+        }
         self.arena.reset();
         let mut sink = TreeSink::new(&self.arena);
         self.router.read(record, part, record.bytes(part)?, Fields::NONE, &mut sink).schema_id

@@ -1,5 +1,7 @@
 //! A Kafka record as borrowed bytes.
 
+use crate::{Masked, MaskedAs};
+
 /// One header. Names may repeat within a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header<'a> {
@@ -18,6 +20,8 @@ pub struct Record<'a> {
     pub key: Option<&'a [u8]>,
     pub value: Option<&'a [u8]>,
     pub headers: &'a [Header<'a>],
+    /// The parts that a data policy has replaced.
+    pub masked: &'a [Masked],
 }
 
 /// One of a record's payloads.
@@ -47,6 +51,11 @@ impl Part {
 }
 
 impl<'a> Record<'a> {
+    #[inline]
+    pub fn masked_as(&self, part: Part) -> Option<MaskedAs> {
+        self.masked.iter().find(|masked| masked.part == part).map(|masked| masked.form)
+    }
+
     /// The bytes of `part`, or `None` when it is null or there is no such header.
     #[inline]
     pub fn bytes(&self, part: Part) -> Option<&'a [u8]> {

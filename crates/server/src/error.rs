@@ -123,6 +123,7 @@ impl From<ksift_engine::Error> for ApiError {
             Filter(error) => return error.into(),
             Topic { .. } => (Code::Unavailable, "topics"),
             UnknownTopic { .. } => (Code::NotFound, "topics"),
+            Forbidden { .. } | Masked(_) => (Code::Forbidden, "topics"),
             NoTopics => (Code::BadRequest, "topics"),
             TopicRegex(_) => (Code::BadRequest, "topic_regex"),
             NoTopicMatches(_) => (Code::NotFound, "topic_regex"),

@@ -13,7 +13,8 @@ use crate::output::edn::Edn;
 use crate::output::flat::Flat;
 use crate::output::members::Shape;
 use crate::output::{Json, Layout, Raw};
-use crate::{Plan, Render, archive};
+use crate::{Plan, Render, Topics, archive};
+use ksift_policy::Action;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -81,6 +82,19 @@ impl Form {
                 self.name()
             );
             return Err(crate::Error::contradiction("select", &reason).into());
+        }
+        // A tail's pattern or group may come to take in any topic.
+        let may_grow = plan.scope.follow && !matches!(plan.query().topics, Topics::Names(_));
+        let cluster = &plan.scope.cluster;
+        if may_grow && cluster.is_restricted() {
+            let reason = "an export that follows new records needs its topics by name";
+            return Err(crate::Error::contradiction("topics", reason).into());
+        }
+        for topic in topics {
+            cluster.require(Action::Download, topic)?;
+            if matches!(self, Self::Raw | Self::Archive) {
+                cluster.require_unmasked(topic)?;
+            }
         }
         let shape = Shape::new(plan, layout);
         Ok(match self {

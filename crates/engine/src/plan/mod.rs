@@ -7,9 +7,9 @@ mod resume;
 mod select;
 mod window;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -19,6 +19,7 @@ use ksift_formats::Decoders;
 pub(crate) use mark::{Leg, Mark, Phase};
 pub(crate) use window::Window;
 
+use crate::guard::Guard;
 use crate::{Cluster, Error, Order, Problem, Query, time};
 use cursor::Cursor;
 
@@ -48,6 +49,8 @@ pub(crate) struct Scope {
     pub decoders: Decoders,
     pub matcher: Arc<Matcher>,
     pub projection: Option<Projection>,
+    /// Of the masked topics that have been met.
+    guards: Mutex<HashMap<Arc<str>, Arc<Guard>>>,
 }
 
 impl Plan {
@@ -94,7 +97,7 @@ impl Plan {
             None => OnceLock::new(),
         };
         let decoders = Decoders::new(query.formats.clone(), &cluster.sources)?;
-        let present = if follow { Now::Moving } else { Now::Fixed(now) };
+        let present = present(follow, now);
         let matcher = Matcher::new(&query.conditions, &decoders, present)?;
         let projection =
             query.select.as_deref().map(|select| Projection::new(select, present)).transpose()?;
@@ -116,6 +119,7 @@ impl Plan {
             decoders,
             matcher,
             projection,
+            guards: Mutex::default(),
         };
 
         let (marks, problems) = if let Some(cursor) = cursor {
@@ -181,7 +185,19 @@ impl Plan {
     }
 }
 
+fn present(follow: bool, now: i64) -> Now {
+    if follow { Now::Moving } else { Now::Fixed(now) }
+}
+
 impl Scope {
+    /// `None` unless a data policy covers `topic`.
+    pub fn guard(&self, topic: &Arc<str>) -> Option<Arc<Guard>> {
+        let cover = self.cluster.masks().cover(topic)?;
+        let make = || Guard::new(cover, &self.cluster, &self.query, present(self.follow, self.now));
+        let mut guards = self.guards.lock().expect("not poisoned");
+        Some(guards.entry(topic.clone()).or_insert_with(|| Arc::new(make())).clone())
+    }
+
     /// Where a partition starts that could not be planned at first.
     async fn start(&self) -> Result<bounds::Start, Error> {
         Ok(match self.query.from.as_deref() {

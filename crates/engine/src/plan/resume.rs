@@ -4,6 +4,7 @@
 //! So a mark keeps its leader epoch until the log is known to be the same, or has been cut to fit.
 
 use ksift_kafka::{Partition, Retry};
+use ksift_policy::Action;
 
 use super::bounds::{self, Start};
 use super::{Mark, Scope};
@@ -14,6 +15,10 @@ pub(super) async fn resume(
     scope: &Scope,
     mut stale: Vec<Mark>,
 ) -> Result<(Vec<Mark>, Vec<Problem>), Error> {
+    // Anyone can make a cursor. Its topic ids are checked against these names when they are found.
+    stale
+        .iter()
+        .try_for_each(|mark| scope.cluster.require(Action::Query, &mark.partition.topic))?;
     let is_planned = stale.iter().all(|mark| mark.planned);
     let start = if is_planned { Start::AsQueried } else { scope.start().await? };
     let (mut marks, mut problems) = (Vec::new(), Vec::new());

@@ -2,6 +2,7 @@
 
 use ksift_formats::{Encoder, Part, Target};
 use ksift_kafka::{Partition, Topic};
+use ksift_policy::Action;
 
 use super::Scope;
 use super::bounds::Start;
@@ -19,14 +20,18 @@ pub(super) async fn select(scope: &Scope, strict: bool) -> Result<Selection, Err
     let mut start = Start::AsQueried;
     let mut topics = match &query.topics {
         Topics::Names(names) if names.is_empty() && cluster.client.is_offline() => {
-            cluster.client.all_topics().await?
+            catalog::all_topics(cluster).await?
         }
         Topics::Names(names) if names.is_empty() => return Err(Error::NoTopics),
         Topics::Names(names) => by_name(scope, names.iter(), strict).await?,
         Topics::Regex(source) => {
             let regex = regex::Regex::new(source).map_err(Error::TopicRegex)?;
-            let mut topics = cluster.client.all_topics().await?;
-            topics.retain(|topic| !topic.internal && regex.is_match(&topic.name));
+            let mut topics = catalog::all_topics(cluster).await?;
+            topics.retain(|topic| {
+                !topic.internal
+                    && regex.is_match(&topic.name)
+                    && cluster.allows(Action::Query, &topic.name)
+            });
             // A tail can wait for the first.
             if topics.is_empty() && strict && !scope.follow {
                 return Err(Error::NoTopicMatches(source.clone()));
@@ -34,7 +39,8 @@ pub(super) async fn select(scope: &Scope, strict: bool) -> Result<Selection, Err
             topics
         }
         Topics::Group(name) => {
-            let group = cluster.client.group(&catalog::named_group(cluster, name).await?).await?;
+            let group =
+                catalog::group(cluster, &catalog::named_group(cluster, name).await?).await?;
             if group.topics.is_empty() && strict {
                 return Err(Error::IdleGroup(name.clone()));
             }
@@ -77,6 +83,7 @@ async fn by_name(
     strict: bool,
 ) -> Result<Vec<Topic>, Error> {
     let names: Vec<_> = names.map(String::as_str).collect();
+    names.iter().try_for_each(|name| scope.cluster.require(Action::Query, name))?;
     if strict {
         return catalog::named_topics(&scope.cluster, &names).await;
     }
@@ -90,6 +97,10 @@ fn partition_of_key(scope: &Scope, topic: &Topic) -> Result<Option<i32>, Error> 
     let key = scope.query.conditions.key.as_ref();
     let key = key
         .ok_or_else(|| Error::contradiction("partitioner", "a partitioner needs a key to place"))?;
+    if scope.cluster.masks().cover(&topic.name).is_some_and(|cover| cover.covers(Part::Key)) {
+        let reason = "the keys are masked, so their partition cannot be worked out";
+        return Err(Error::contradiction("partitioner", reason));
+    }
     let target = Target {
         format: scope.query.formats.key.clone(),
         topic: topic.name.to_string(),

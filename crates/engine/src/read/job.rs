@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::ptr;
 use std::time::Duration;
 
 use ksift_kafka::batch::{Batches, Damage, MAX_BATCH_BYTES, Unpacker};
@@ -114,13 +115,20 @@ impl Job {
             had_data: false,
             largest_batch: 0,
         };
+        let guards = Vec::from_iter(asks.iter().map(|ask| mode.scope.guard(&ask.partition.topic)));
         let outcomes = UNPACKER.with_borrow_mut(|unpacker| {
-            let mut sifter = Sifter::new(mode);
-            let outcome = |(errand, answer)| {
+            let mut sifter = Sifter::new(mode, guards[0].as_deref());
+            let outcome = |((errand, answer), guard)| {
+                let guard = Option::as_deref(guard);
+                if sifter.guard.map(ptr::from_ref) != guard.map(ptr::from_ref)
+                    && !sifter.has_run_away()
+                {
+                    sifter = Sifter::new(mode, guard);
+                }
                 let outcome = response.outcome(&errand, answer, &mut sifter, unpacker);
                 (errand, outcome)
             };
-            let outcomes = errands.into_iter().zip(answers).map(outcome).collect();
+            let outcomes = errands.into_iter().zip(answers).zip(&guards).map(outcome).collect();
             unpacker.trim();
             outcomes
         });

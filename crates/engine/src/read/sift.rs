@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use ksift_filter::{Limit, Screen, Session, Unanswered, Verdict};
-use ksift_formats::{Decoder, Header, Record, names_schema};
+use ksift_formats::{Arena, Decoder, Header, Record, names_schema};
 use ksift_kafka::batch::{self, Batch, Damage, MAX_BATCH_ITEMS, Unpacker};
 use ksift_kafka::{Fetched, Isolation, Partition};
 
@@ -13,6 +13,7 @@ use super::job::{Errand, Reading};
 use super::piece::{Loss, Piece, Step};
 use super::survey::{Content, Entry, Survey};
 use super::{Direction, Mode};
+use crate::guard::Guard;
 use crate::output::RowWriter;
 use crate::plan::Phase;
 use crate::{Found, Status};
@@ -20,6 +21,7 @@ use crate::{Found, Status};
 /// One job's tools, and what it has made of the current partition.
 pub(super) struct Sifter<'a> {
     mode: &'a Mode,
+    pub guard: Option<&'a Guard>,
     timestamps: Option<Range<i64>>,
     session: Session<'a>,
     decoder: Decoder,
@@ -59,17 +61,19 @@ impl<'b> Candidate<'b> {
             key,
             value,
             headers,
+            masked: &[],
         }
     }
 }
 
 impl<'a> Sifter<'a> {
-    pub fn new(mode: &'a Mode) -> Self {
+    pub fn new(mode: &'a Mode, guard: Option<&'a Guard>) -> Self {
         Self {
             mode,
+            guard,
             timestamps: mode.scope.window.timestamps(),
-            session: mode.scope.matcher.session(),
-            decoder: mode.scope.decoders.decoder(),
+            session: guard.map_or(&*mode.scope.matcher, |guard| &guard.matcher).session(),
+            decoder: guard.map_or(&mode.scope.decoders, |guard| &guard.decoders).decoder(),
             writer: mode.render.as_deref().map(|render| render.writer()),
             reading: Reading::default(),
             piece: Piece::at(0),
@@ -182,7 +186,8 @@ impl<'a> Sifter<'a> {
             return Err(Damage::TooMany);
         }
         let topic = &*errand.ask.partition.topic;
-        if mem::take(&mut self.is_first_batch) {
+        // Its advice would quote what looks like a schema id.
+        if mem::take(&mut self.is_first_batch) && self.guard.is_none() {
             self.check_framing(errand, records.clone());
         }
         let mut screen = self.session.screen(topic, records.bytes());
@@ -266,7 +271,7 @@ impl<'a> Sifter<'a> {
                 wanted.map(|candidate| candidate.record(partition, headers)).collect();
             self.decoder.prepare(&records);
         }
-        let mut passed = 0;
+        let (mut passed, mut arena) = (0, Arena::new());
         for candidate in &candidates {
             let ordinal = if direction == Direction::Forwards {
                 candidate.ordinal
@@ -278,12 +283,17 @@ impl<'a> Sifter<'a> {
             self.piece.rest.tally.scanned += u64::from(ordinal - passed);
             self.piece.rest.end = place.start;
             passed = ordinal + 1;
-            let verdict = match (candidate.ruled_out, tests) {
-                (false, true) => self.session.test(&record, &mut self.decoder),
-                (ruled_out, _) => {
-                    Verdict { matched: !ruled_out, undecodable: false, unanswered: None }
+            let tested = match self.guard {
+                _ if candidate.ruled_out => None,
+                None if tests => Some((self.session.test(&record, &mut self.decoder), record)),
+                None => Some((Verdict { matched: true, ..Verdict::default() }, record)),
+                Some(guard) => {
+                    arena.reset();
+                    let mask = |decoder: &mut _| guard.cover.0.mask(&record, decoder, &arena);
+                    self.session.test_masked(&record, &mut self.decoder, mask)
                 }
             };
+            let (verdict, record) = tested.unwrap_or_default();
             self.pass(
                 errand,
                 Found { record, status, late: self.mode.phase == Phase::Late },

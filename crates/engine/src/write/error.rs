@@ -64,7 +64,11 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         use RegistryError::{Forbidden, Login, Unreachable};
         match self {
-            Self::ReadOnly | Self::InternalTopic(_) => ErrorKind::ReadOnly,
+            Self::ReadOnly
+            | Self::InternalTopic(_)
+            | Self::Query(crate::Error::Forbidden { .. } | crate::Error::Masked(_)) => {
+                ErrorKind::ReadOnly
+            }
             Self::Query(crate::Error::UnknownTopic { .. }) | Self::UnknownTemplate { .. } => {
                 ErrorKind::NotFound
             }

@@ -1,6 +1,7 @@
 //! The one place that decides whether a topic may be written to.
 
 use ksift_kafka::Topic;
+use ksift_policy::Action;
 
 use super::Error;
 use crate::{Cluster, catalog};
@@ -13,6 +14,7 @@ impl Writable {
     /// Never creates the topic.
     pub async fn admit(cluster: &Cluster, name: &str) -> Result<Self, Error> {
         Self::admit_cluster(cluster)?;
+        cluster.require(Action::Produce, name)?;
         let topic = catalog::named_topics(cluster, &[name]).await?.remove(0);
         if topic.internal {
             return Err(Error::InternalTopic(name.to_owned()));

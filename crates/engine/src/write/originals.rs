@@ -49,6 +49,7 @@ pub async fn originals(
     for run in lookup::runs(places) {
         let plan =
             Plan::search(from, Query { formats: formats.clone(), ..run.query() }, None).await?;
+        from.require_unmasked(&run.topic)?;
         let mut decoder = plan.scope.decoders.decoder();
         let copier = Arc::new(Copier { run, kept: Mutex::new((BTreeMap::new(), bytes)) });
         let (_, summary) = plan.run(Some(copier.clone()), Limits::default()).finish().await;

@@ -33,7 +33,8 @@ pub struct Subject {
 /// None if the cluster has no registry. It waits for the registry.
 pub fn subjects(cluster: &Cluster, topic: &str, part: Part) -> Result<Vec<Subject>, Error> {
     let names = cluster.sources.registry().map(|registry| registry.subjects()).transpose()?;
-    Ok(rank(names.unwrap_or_default(), topic, part))
+    let shown = names.into_iter().flatten().filter(|name| cluster.shows_subject(name));
+    Ok(rank(shown.collect(), topic, part))
 }
 
 pub(super) fn rank(names: Vec<String>, topic: &str, part: Part) -> Vec<Subject> {

@@ -13,7 +13,9 @@ mod parse;
 mod probe;
 mod projection;
 
-use ksift_formats::{Arena, Decoder, Record};
+use std::slice;
+
+use ksift_formats::{Arena, Decoder, Part, Record};
 
 use self::analyse::Reads;
 use self::ast::Expr;
@@ -21,9 +23,12 @@ use self::eval::{Evaluator, Item, Stop};
 pub use self::hints::MissingPath;
 pub(crate) use self::probe::Probe;
 pub use self::projection::{Gap, Projection, Projector};
+use crate::path::Root;
 use crate::prefilter::Requirement;
 use crate::verdict::{Answer, without_part};
-use crate::{Bounds, Language, Now, SyntaxError, Unanswered};
+use crate::{Bounds, Language, Masking, Now, Parts, SyntaxError, Unanswered};
+
+const FEW_TESTS: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Filter {
@@ -53,6 +58,43 @@ impl Filter {
 
     pub fn probes(&self) -> Vec<Probe> {
         Probe::required_by(&self.test)
+    }
+
+    /// Whether it is nothing but a few comparisons of members that `masking` leaves alone.
+    pub fn is_plain_and_spared(&self, masking: &(dyn Masking + 'static)) -> bool {
+        let tests = if let Expr::And(tests) = &self.test {
+            &tests[..]
+        } else {
+            slice::from_ref(&self.test)
+        };
+        let is_spared = |test: &Expr| match &Probe::required_by(test)[..] {
+            [probe] => matches!(test, Expr::Compare(..)) && masking.spares_path(&probe.path),
+            _ => false,
+        };
+        tests.len() <= FEW_TESTS && tests.iter().all(is_spared)
+    }
+
+    /// Whether it fails on a record that is not yet masked, and would the same afterwards. Nothing
+    /// is evaluated until that is known to be so.
+    pub fn fails_on_spared(
+        &self,
+        record: &Record<'_>,
+        decoder: &mut Decoder,
+        arena: &Arena,
+        masking: &(dyn Masking + 'static),
+    ) -> bool {
+        let Parts { key, value, headers } = self.reads.parts();
+        if self.reads.measures || headers && masking.covers(Part::Header(0)) {
+            return false;
+        }
+        let mut evaluator = Evaluator::new(&self.reads, record, decoder, arena);
+        let mut is_spared =
+            |root, part| evaluator.part(root).is_ok_and(|fields| masking.spares(part, fields));
+        (!key || is_spared(Root::Key, Part::Key))
+            && (!value || is_spared(Root::Value, Part::Value))
+            && !evaluator.withdraw_doubtful_parts()
+            && evaluator.holds(&self.test, &Item::RECORD) == Ok(false)
+            && evaluator.damage().is_none()
     }
 
     pub fn bounds(&self) -> Bounds {

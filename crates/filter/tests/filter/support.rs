@@ -44,6 +44,7 @@ impl Sample {
             key: self.key.as_deref(),
             value: self.value.as_deref(),
             headers: &headers.collect::<Vec<_>>(),
+            masked: &[],
         })
     }
 }

@@ -124,7 +124,7 @@ pub async fn list_topics(
     State(app): State<App>,
     Target(cluster): Target,
 ) -> Result<Json<TopicList>> {
-    let all = app.on_engine(async move { Ok(cluster.client().all_topics().await?) }).await?;
+    let all = app.on_engine(async move { Ok(catalog::all_topics(&cluster).await?) }).await?;
     let topics = all.iter().map(|topic| TopicName {
         name: topic.name.to_string(),
         partitions: topic.partitions.len(),
@@ -148,7 +148,7 @@ pub async fn describe_topics(
     }
     let describe = async move {
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let found: Vec<_> = cluster.client().topics(&names).await?.into_iter().flatten().collect();
+        let found = catalog::known_topics(&cluster, &names).await?;
         Ok(catalog::describe_topics(&cluster, &found).await)
     };
     let topics = app.on_engine(describe).await?.into_iter().map(TopicDetail::from).collect();

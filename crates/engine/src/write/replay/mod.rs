@@ -13,6 +13,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use ksift_kafka::Partitioner;
+use ksift_policy::Action;
 use serde::{Deserialize, Serialize};
 
 use super::gate::Writable;
@@ -123,6 +124,10 @@ impl Replay {
         }
         let plan = Plan::search(from, query, self.cursor.as_deref()).await?;
         refuse_unsuited(plan.query())?;
+        for topic in plan.topics() {
+            from.require(Action::Download, topic)?;
+            from.require_unmasked(topic)?;
+        }
         if let Some(problem) = plan.problems.first() {
             return Err(Error::Unread(problem.to_string()));
         }

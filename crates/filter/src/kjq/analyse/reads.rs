@@ -18,13 +18,15 @@ pub(in crate::kjq) struct Reads {
     /// `None` when any header may be read.
     header_names: Option<Vec<String>>,
     parts: Parts,
+    /// Whether it asks for a size or a schema id, which come from the bytes.
+    pub measures: bool,
 }
 
 impl Reads {
     pub fn of<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Self {
-        let mut walk = Walk(Vec::new());
+        let mut walk = Walk::default();
         exprs.into_iter().for_each(|expr| walk.read(expr, None));
-        Self::from_paths(walk.0.into_iter().collect())
+        Self { measures: walk.measures, ..Self::from_paths(walk.paths.into_iter().collect()) }
     }
 
     pub fn everything() -> Self {
@@ -41,7 +43,7 @@ impl Reads {
         let header_names = under(Root::Headers).map(|path| path.steps.first()?.clone()).collect();
         let parts = Root::ALL.map(|root| under(root).next().is_some());
         let parts = Parts { key: parts[0], value: parts[1], headers: parts[2] };
-        Self { paths, key, value, header_names, parts }
+        Self { paths, key, value, header_names, parts, measures: false }
     }
 
     #[inline]
@@ -57,13 +59,17 @@ impl Reads {
     }
 }
 
-struct Walk(Vec<Path>);
+#[derive(Default)]
+struct Walk {
+    paths: Vec<Path>,
+    measures: bool,
+}
 
 impl Walk {
     /// Notes that all of each result of `expr` is read. `input` is where its input lies.
     fn read(&mut self, expr: &Expr, input: Option<&Path>) {
         let place = self.locate(expr, input);
-        self.0.extend(place);
+        self.paths.extend(place);
     }
 
     /// Notes what `expr` reads on its way, and returns where its results lie.
@@ -100,7 +106,14 @@ impl Walk {
         // Whatever a stage does not pass on, it reads, in whole unless it is known to need less.
         let mut consumed = if next.is_none() { at.clone() } else { None };
         match stage {
-            Stage::Field(Field::Whole) => self.0.extend(Root::ALL.map(Path::new)),
+            Stage::Field(Field::Whole) => self.paths.extend(Root::ALL.map(Path::new)),
+            Stage::Field(
+                Field::Size
+                | Field::KeySize
+                | Field::ValueSize
+                | Field::KeySchemaId
+                | Field::ValueSchemaId,
+            ) => self.measures = true,
             Stage::Binary(Binary::Has, Expr::Constant(Constant::Text(name))) => {
                 consumed = at.map(|path| path.member(name));
             }
@@ -109,14 +122,14 @@ impl Walk {
             Stage::Collect(expr) | Stage::Any(expr) | Stage::All(expr) | Stage::Map(expr) => {
                 let inner =
                     if matches!(stage, Stage::Collect(_)) { at } else { at.map(Path::each) };
-                let before = self.0.len();
+                let before = self.paths.len();
                 self.read(expr, inner.as_ref());
                 // Reading something of each element keeps them all in place.
-                consumed.take_if(|_| self.0.len() > before);
+                consumed.take_if(|_| self.paths.len() > before);
             }
             _ => {}
         }
-        self.0.extend(consumed);
+        self.paths.extend(consumed);
         next
     }
 }

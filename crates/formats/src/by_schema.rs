@@ -16,9 +16,10 @@ use crate::outage::lock;
 use crate::protobuf::take_indexes;
 use crate::reading::{Content, Reading, invalid};
 use crate::schema::{Definition, LocalSchema, Schema};
-use crate::sink::Sink;
+use crate::sink::{Sink, TreeSink};
 use crate::{
-    DecodeError, Fields, Format, Part, Record, Registry, RegistryError, SchemaId, Sources, Value,
+    Arena, DecodeError, Fields, Format, Part, Record, Registry, RegistryError, SchemaId, Sources,
+    Value,
 };
 
 /// A topic of int64 keys would otherwise cost a lookup for each key.
@@ -107,6 +108,23 @@ impl<'a> Request<'a, '_> {
         outcome(format, read)
     }
 
+    /// Zeros are sound Avro, so some framed payloads read as bare ones too, with their fields
+    /// shifted. Far fewer bare ones both begin like a frame and read as one.
+    #[inline]
+    pub fn also_reads_framed(&self, recent: &mut RecentSchemas, arena: &'a Arena) -> bool {
+        Frame::in_prefix(self.part, self.payload)
+            .filter(|frame| frame.doubt != Doubt::UnusualId)
+            .is_some_and(|frame| self.is_sound(frame, recent, arena))
+    }
+
+    #[cold]
+    fn is_sound(&self, frame: Frame<'a>, recent: &mut RecentSchemas, arena: &'a Arena) -> bool {
+        let (trial, frame) =
+            (Request { fields: Fields::NONE, ..*self }, Frame { doubt: Doubt::Bare, ..frame });
+        let reading = trial.read_framed(&frame, recent, &mut TreeSink::new(arena));
+        reading.is_some_and(|reading| reading.content.is_ok())
+    }
+
     #[inline]
     fn is_scalar_key(&self, frame: &Frame<'_>) -> bool {
         frame.doubt == Doubt::Scalar && self.part == Part::Key && *self.chosen == Format::Auto
@@ -120,7 +138,7 @@ impl<'a> Request<'a, '_> {
         doubt: Doubt,
     ) -> Result<Arc<Schema>, RegistryError> {
         let subject = self.part.subject(self.record.topic);
-        if doubt == Doubt::None || *self.chosen != Format::Auto {
+        if doubt == Doubt::None || doubt != Doubt::Bare && *self.chosen != Format::Auto {
             return registry.schema(id, &subject);
         }
         if lock(&self.misses.0).len() >= MAX_DOUBTFUL_MISSES {
@@ -199,7 +217,13 @@ impl<'a> Request<'a, '_> {
         });
         if let Some(local) = local {
             let message = local.is_chosen.then_some(local.message);
-            return Some(self.read_body(&local.schema, frame, message, sink));
+            let reading = self.read_body(&local.schema, frame, message, sink);
+            return Some(match &reading.content {
+                Err(error) if frame.doubt == Doubt::None => {
+                    Reading::failed(misfit(error, frame, refusal))
+                }
+                _ => reading,
+            });
         }
         let is_excused = is_auto && frame.doubt == Doubt::UnusualId || self.is_scalar_key(frame);
         let is_bytes = match refusal {
@@ -216,6 +240,16 @@ impl<'a> Request<'a, '_> {
             self.record.value.and_then(|value| Frame::find(self.record, Part::Value, value));
         frame.is_some_and(|frame| frame.doubt == Doubt::None)
     }
+}
+
+/// A payload that does not fit the local schema may be sound under the one that it names.
+#[cold]
+fn misfit(error: &DecodeError, frame: &Frame<'_>, refusal: Option<RegistryError>) -> DecodeError {
+    let refusal = refusal.map(|refusal| format!("; {refusal}")).unwrap_or_default();
+    DecodeError::unavailable(format_args!(
+        "it has {} and does not fit the schema given, which may be another version ({error}){refusal}",
+        frame.origin
+    ))
 }
 
 /// Why the schema that `frame` names cannot be had, and what to try.
@@ -241,7 +275,7 @@ pub(crate) fn unregistered(
         }
     };
     let (content, format) = match (frame.doubt, PREFIX_BYTES + frame.body.len()) {
-        (Doubt::None, _) => return DecodeError::unavailable(reason),
+        (Doubt::None | Doubt::Bare, _) => return DecodeError::unavailable(reason),
         (_, 8) => ("a number", Format::Int64),
         (Doubt::Scalar, _) => ("a UUID", Format::Uuid),
         (Doubt::UnusualId, _) => ("plain bytes", Format::Base64),

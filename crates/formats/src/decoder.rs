@@ -282,10 +282,10 @@ fn read_by_schema<'a>(
         sources.local(part).filter(|_| Frame::in_headers(record, part, payload).is_none())
     {
         let reading = request.read_bare(local, sink);
-        if reading.content.is_ok() {
+        if reading.content.is_ok() && !request.also_reads_framed(recent, sink.arena()) {
             return reading;
         }
-        failure = Some(reading);
+        failure = reading.content.is_err().then_some(reading);
         sink.clear();
     }
     if let Some(frame) = &Frame::find(record, part, payload)

@@ -38,6 +38,8 @@ pub(crate) enum Doubt {
     Scalar,
     /// Its id is so large that it may be any binary data.
     UnusualId,
+    /// A local schema reads all of it, the prefix too, as an unframed payload.
+    Bare,
 }
 
 impl<'a> Frame<'a> {

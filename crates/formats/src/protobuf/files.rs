@@ -132,12 +132,17 @@ fn parse_file(name: &str, text: &str) -> Result<File, Error> {
         *depth = depth.saturating_add_signed(isize::from(byte == b'{') - isize::from(byte == b'}'));
         Some(*depth)
     });
-    match depths.max() {
-        Some(..=MAX_NESTING) | None => File::from_source(name, text),
-        _ => Err(Error::new(std::io::Error::other(format!(
-            "{name} is nested more than {MAX_NESTING} levels deep"
-        )))),
+    let refusal = |reason: &str| Error::new(std::io::Error::other(format!("{name} is {reason}")));
+    if depths.max() > Some(MAX_NESTING) {
+        return Err(refusal(&format!("nested more than {MAX_NESTING} levels deep")));
     }
+    File::from_source(name, text).map_err(|error| match error.to_string() {
+        reason if reason.ends_with("found 'edition'") => refusal(
+            "written in a Protobuf edition, and ksift reads only proto2 and proto3: \
+             give --schema a copy in one of those",
+        ),
+        _ => error,
+    })
 }
 
 /// `protox` gives the file, line and column only in its debug form.

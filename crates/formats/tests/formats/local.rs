@@ -1,8 +1,9 @@
 use std::fs;
 
 use ksift_formats::{Encoder, Part, SetupError, Sources};
+use ksift_sandbox::registry::Schema;
 
-use crate::support::{assert_has, bytes, decoder, framed, show_part, target};
+use crate::support::{Fixture, assert_has, bytes, decoder, framed, show_part, target};
 
 /// Saves all the `files`, and loads the first `named` of them.
 fn load(
@@ -110,4 +111,39 @@ fn absurd_nesting_in_a_file_is_refused() {
             "nested more than",
         );
     }
+}
+
+const WORDS: &str = r#"{"type":"record","name":"Words","fields":[
+    {"name":"a","type":"string"},{"name":"b","type":"string"},{"name":"c","type":"string"},
+    {"name":"d","type":"string"},{"name":"e","type":"string"}]}"#;
+
+#[test]
+fn a_prefix_is_not_taken_for_the_first_fields() {
+    let sources = load(&[("words.avsc", WORDS)], 1, None).unwrap();
+    // As Avro, the prefix of id 20 is four empty strings and the length of the ten bytes after it.
+    let payload = framed(20, &bytes("0261 0262 0263 0264 0265"));
+    assert_eq!(show(&sources, &payload), r#"avro#20 {"a":"a","b":"b","c":"c","d":"d","e":"e"}"#);
+    let bare = bytes("00 00 00 00 0265");
+    assert_eq!(show(&sources, &bare), r#"avro {"a":"","b":"","c":"","d":"","e":"e"}"#);
+
+    let registry = Fixture::empty();
+    registry.server.register_with_id("orders-value", Schema::avro(r#""string""#), 6);
+    let both = sources.with_registry(registry.sources.registry().unwrap().clone());
+    assert_eq!(show(&both, &framed(6, b"\x04hi")), r#"avro#6 "hi""#);
+    assert_eq!(show(&both, &bare), r#"avro {"a":"","b":"","c":"","d":"","e":"e"}"#);
+}
+
+#[test]
+fn a_framed_payload_that_does_not_fit_may_be_of_another_version() {
+    let sources = load(&[("words.avsc", WORDS)], 1, None).unwrap();
+    let shown = show(&sources, &framed(7, &bytes("0261 0262 0263")));
+    assert_has(&shown, "unavailable: it has Schema Registry framing (schema 7) and does not fit");
+    assert_has(&shown, "field d: the payload ends too early");
+}
+
+#[test]
+fn an_edition_is_named_as_the_cause() {
+    let file = ("a.proto", "// An order\nedition = \"2023\";\nmessage A {}");
+    let error = load(&[file], 1, None).unwrap_err().to_string();
+    assert_has(&error, "a.proto is written in a Protobuf edition");
 }

@@ -207,6 +207,13 @@ fn instants_compare_with_epoch_milliseconds_and_iso_text() {
 }
 
 #[test]
+fn the_last_day_of_the_calendar_is_later_than_now() {
+    holds(r#""9999-12-31" > now and "9999-12-31T23:59:59.999Z" | from-date > now"#);
+    holds("253402300799000 | from-date > now");
+    fails(r#""9999-12-32" > now or 253402300800000 | from-date > now"#);
+}
+
+#[test]
 fn now_follows_the_clock_only_when_it_is_moving() {
     let conditions = filter(r#"now > #dt "2020-01-01""#);
     for (now, expected) in [(Now::Fixed(0), false), (Now::Moving, true)] {

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::StdFmtWrite;
-use jiff::fmt::temporal::DateTimePrinter;
+use jiff::fmt::temporal::{DateTimePrinter, Pieces};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
@@ -20,6 +20,7 @@ pub(crate) enum Clock {
     Local(u8),
 }
 
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 const NANOS_IN_A_DAY: i64 = 86_400_000_000_000;
 const NANOS_IN_A_SECOND: i64 = 1_000_000_000;
 
@@ -65,36 +66,50 @@ impl Clock {
 
     /// Fractions have a fixed width, so that the texts sort as the times do.
     fn text(self, seconds: i64, nanos: i32, arena: &Arena) -> Option<&str> {
-        let instant = Timestamp::new(seconds, nanos).ok()?;
-        let civil = || Offset::UTC.to_datetime(instant);
+        let civil = match Timestamp::new(seconds, nanos) {
+            Ok(instant) => Offset::UTC.to_datetime(instant),
+            // A `Timestamp` ends just short of 9999-12-31, which is how databases say "never".
+            Err(_) => EPOCH.checked_add(SignedDuration::new(seconds, nanos)).ok()?,
+        };
         let printer = |digits| DateTimePrinter::new().precision(Some(digits));
         let mut text = bumpalo::collections::String::with_capacity_in(36, arena);
         let out = StdFmtWrite(&mut text);
         match self {
-            Self::Date => printer(0).print_date(&civil().date(), out),
+            Self::Date => printer(0).print_date(&civil.date(), out),
             Self::TimeOfDay(_) if !(0..86_400).contains(&seconds) => return None,
-            Self::TimeOfDay(digits) => printer(digits).print_time(&civil().time(), out),
-            Self::Instant(digits) => printer(digits).print_timestamp(&instant, out),
-            Self::Local(digits) => printer(digits).print_datetime(&civil(), out),
+            Self::TimeOfDay(digits) => printer(digits).print_time(&civil.time(), out),
+            Self::Instant(digits) | Self::Local(digits) => {
+                printer(digits).print_datetime(&civil, out)
+            }
         }
         .ok()?;
+        if let Self::Instant(_) = self {
+            text.push('Z');
+        }
         Some(text.into_bump_str())
     }
 
     /// The count for ISO 8601 `text`. Digits that the unit cannot hold are refused, not dropped.
     pub fn count(self, text: &str) -> Result<i128, Fault> {
-        let since_1970 =
-            |civil: DateTime| civil.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0));
-        let (elapsed, example): (Result<SignedDuration, _>, _) = match self {
-            Self::Date => (text.parse::<Date>().map(|date| since_1970(date.into())), "2026-01-31"),
-            Self::TimeOfDay(_) => {
-                (text.parse::<Time>().map(|time| time.duration_since(Time::MIN)), "09:30:00")
-            }
-            Self::Instant(_) => (text.parse().map(Timestamp::as_duration), "2026-01-31T09:30:00Z"),
-            Self::Local(_) => (text.parse().map(since_1970), "2026-01-31T09:30:00"),
+        let since_1970 = |civil: DateTime| civil.duration_since(EPOCH);
+        let instant = |pieces: Pieces<'_>| {
+            let local = since_1970(pieces.date().to_datetime(pieces.time()?));
+            Some(local - pieces.to_numeric_offset()?.duration_since(Offset::UTC))
         };
-        let expected = |_| Fault::expected(format_args!("text like {example}"), &Value::Text(text));
-        let nanos = elapsed.map_err(expected)?.as_nanos();
+        let (elapsed, example) = match self {
+            Self::Date => {
+                (text.parse::<Date>().ok().map(|date| since_1970(date.into())), "2026-01-31")
+            }
+            Self::TimeOfDay(_) => {
+                (text.parse::<Time>().ok().map(|time| time.duration_since(Time::MIN)), "09:30:00")
+            }
+            Self::Instant(_) => {
+                (Pieces::parse(text).ok().and_then(instant), "2026-01-31T09:30:00Z")
+            }
+            Self::Local(_) => (text.parse().ok().map(since_1970), "2026-01-31T09:30:00"),
+        };
+        let expected = || Fault::expected(format_args!("text like {example}"), &Value::Text(text));
+        let nanos = elapsed.ok_or_else(expected)?.as_nanos();
         let unit = i128::from(self.nanos_in_unit());
         match nanos % unit {
             0 => Ok(nanos / unit),

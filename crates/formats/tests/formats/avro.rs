@@ -176,3 +176,13 @@ fn a_schema_that_doubles_without_bytes_is_stopped() {
         });
     assert_has(&Fixture::avro(&schema).read(""), "far more values are declared");
 }
+
+#[test]
+fn the_last_day_of_the_calendar_is_text_like_any_other() {
+    let date = Fixture::avro(r#"{"type":"int","logicalType":"date"}"#);
+    date.assert_both_ways("c082e602", r#""9999-12-31""#);
+    date.assert_both_ways("c282e602", "2932897");
+    let time = Fixture::avro(r#"{"type":"long","logicalType":"timestamp-millis"}"#);
+    time.assert_both_ways("feeffea1fa9d73", r#""9999-12-31T23:59:59.999Z""#);
+    assert_eq!(time.write(r#""9999-12-31T18:59:59.999-05:00""#), "feeffea1fa9d73");
+}

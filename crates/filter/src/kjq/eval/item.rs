@@ -85,7 +85,7 @@ impl<'a> Item<'a> {
     pub fn to_instant(self) -> Option<Timestamp> {
         match self {
             Self::Instant(instant) => Some(instant),
-            Self::Value(Value::Text(text)) => time::parse_instant(text),
+            Self::Value(Value::Text(text)) => time::from_text(text),
             Self::Value(Value::Number(number)) => time::from_milliseconds(number),
             Self::Value(_) => None,
         }

@@ -5,6 +5,7 @@
 //! both keep 64-bit integers as numbers and an `Any` of unknown type as its bytes.
 
 mod built_in;
+mod defaults;
 mod example;
 mod files;
 pub(crate) mod raw;
@@ -32,6 +33,8 @@ pub(crate) struct Protobuf {
     by_name: HashMap<Box<str>, usize>,
     /// The top-level messages of the schema's own file, in the order declared.
     top_level: Vec<usize>,
+    /// The greatest [`Message::defaults`].
+    most_defaults: usize,
 }
 
 #[derive(Debug)]
@@ -42,6 +45,8 @@ struct Message {
     /// Each low field number's place in `fields`, or a place past their end.
     places: Box<[u8]>,
     oneofs: usize,
+    /// How many of its fields are shown even if they were not sent.
+    defaults: usize,
     nested: Vec<usize>,
     is_map_entry: bool,
     known: Option<Known>,
@@ -100,6 +105,13 @@ enum Known {
     Value,
     /// `confluent.type.Decimal`.
     Decimal,
+}
+
+impl Shape {
+    #[inline(always)]
+    fn has_default(self) -> bool {
+        !matches!(self, Self::Optional | Self::Required)
+    }
 }
 
 impl Message {

@@ -18,6 +18,7 @@ impl Protobuf {
         fields: &Fields,
         sink: &mut impl Sink<'a>,
     ) -> Result<(), Fault> {
+        self.limit_defaults(message, bytes)?;
         let mut stack = Stack::with_capacity_in(32, sink.arena());
         stack.push(Occurrence { place: 0, raw: Raw { bits: 0, bytes } });
         Reader { schema: self, stack, sink }.message(message, 0..1, fields, 0)
@@ -61,8 +62,7 @@ impl<'a, S: Sink<'a>> Reader<'a, '_, S> {
     ) -> Result<(), Fault> {
         for (place, field) in message.fields.iter().enumerate() {
             let values = self.next_values(place, &mut found);
-            let is_unset =
-                values.is_empty() && matches!(field.shape, Shape::Optional | Shape::Required);
+            let is_unset = values.is_empty() && !field.shape.has_default();
             match fields.member(field.name.text.as_bytes()) {
                 Some(wanted) if !is_unset => {
                     self.sink.name(&field.name);

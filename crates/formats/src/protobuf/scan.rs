@@ -78,7 +78,7 @@ impl Protobuf {
 
     /// Offers each value to `take`, and checks the inside of those that it declines.
     #[inline(always)]
-    fn walk<'a>(
+    pub(super) fn walk<'a>(
         &self,
         message: &Message,
         bytes: &'a [u8],

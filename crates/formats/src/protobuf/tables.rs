@@ -20,8 +20,10 @@ impl Protobuf {
         let enums = pool.all_enums().map(|enumeration| enumeration.full_name().into());
         let types =
             Types { messages: messages.zip(0..).collect(), enums: enums.zip(0..).collect() };
+        let messages = Vec::from_iter(pool.all_messages().map(|message| types.message(&message)));
         Self {
-            messages: pool.all_messages().map(|message| types.message(&message)).collect(),
+            most_defaults: messages.iter().map(|message| message.defaults).max().unwrap_or(0),
+            messages,
             enums: (pool.all_enums())
                 .map(|e| e.values().map(|v| (v.number(), Name::new(v.name()))).collect())
                 .collect(),
@@ -76,6 +78,7 @@ impl Types {
             full_name: message.full_name().into(),
             places: low.map(|number| place(number).map_or(u8::MAX, |place| place as u8)).collect(),
             oneofs: fields.iter().filter_map(|field| field.oneof).max().map_or(0, |last| last + 1),
+            defaults: fields.iter().filter(|field| field.shape.has_default()).count(),
             nested: message
                 .child_messages()
                 .map(|child| self.messages[child.full_name()])

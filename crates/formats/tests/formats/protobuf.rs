@@ -166,3 +166,27 @@ fn nesting_is_read_to_the_limit() {
         "nested more than 200 levels deep",
     );
 }
+
+#[test]
+fn a_small_payload_cannot_ask_for_endless_defaults() {
+    let fields: String = (1..=1000).map(|n| format!("int32 f{n} = {n};")).collect();
+    let proto = Fixture::proto3(&format!(
+        r#"import "google/protobuf/any.proto";
+           message M {{ repeated W list = 1; map<int32, W> map = 2; repeated google.protobuf.Any any = 3;
+                        repeated int32 numbers = 4; }}
+           message W {{ {fields} }}"#
+    ));
+    let read = |item: &str| proto.read(&format!("00{}", item.repeat(5000)));
+    for empty in ["0a00", "1200", "1a03 0a0157"] {
+        assert_eq!(read(empty), "poison: invalid protobuf: it has over 4 million defaults to show");
+    }
+    assert!(read("2007").ends_with("7,7]}"));
+}
+
+#[test]
+fn the_last_timestamp_is_text_like_any_other() {
+    let proto = Fixture::proto3(
+        r#"import "google/protobuf/timestamp.proto"; message M { google.protobuf.Timestamp a = 1; }"#,
+    );
+    proto.assert_both_ways("00 0a07 08ff82d1ffaf07", r#"{"a":"9999-12-31T23:59:59Z"}"#);
+}

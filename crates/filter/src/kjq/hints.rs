@@ -1,4 +1,5 @@
-//! Explains an empty result: which of a filter's paths the data does not have.
+//! Explains an empty result: which of a filter's paths the data does not have, or has only with
+//! another type.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -7,25 +8,41 @@ use ksift_formats::{Arena, Decoder, Record, Value};
 use serde::Serialize;
 
 use super::Filter;
-use super::analyse::Reads;
-use super::eval::Evaluator;
+use super::analyse::{Reads, compared_types};
+use super::eval::{Evaluator, Item, Items, type_name};
 use crate::path::{Path, Root};
 
 const MAX_SUGGESTIONS: usize = 3;
 /// Bounds the search for near names where objects are maps with many keys.
 const MAX_KNOWN_PATHS: usize = 10_000;
 
-/// A path that a filter reads and no sampled record has.
+/// A path that a filter reads and no sampled record has, or none with the type that it is
+/// compared with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct MissingPath {
     /// As far as its first step that was not found.
     pub path: String,
     /// Paths that the records do have, the likeliest first.
     pub near: Vec<String>,
+    /// If the path is there: the type that the filter looks for, and one that the records have.
+    pub types: Option<[&'static str; 2]>,
 }
 
 impl fmt::Display for MissingPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some([sought, found]) = self.types {
+            let advice = match (sought, found) {
+                ("string", "number") => "drop the quotes, or write a time as #dt \"…\"",
+                (_, "string") => "put the value in quotes",
+                (_, "bytes") => "name its format",
+                _ => "compare what is in it",
+            };
+            let path = &self.path;
+            return write!(
+                f,
+                "no sampled record has a {sought} at {path}, whose type is {found}: {advice}"
+            );
+        }
         write!(f, "no sampled record has {}", self.path)?;
         match self.near.is_empty() {
             true => Ok(()),
@@ -40,6 +57,8 @@ impl Filter {
         let (everything, mut arena) = (Reads::everything(), Arena::new());
         let mut known = BTreeSet::new();
         let mut steps_found = vec![None; self.reads.paths.len()];
+        let compared = compared_types(&self.test);
+        let mut types_found = vec![BTreeSet::new(); compared.len()];
         for sample in samples {
             arena.reset();
             let mut evaluator = Evaluator::new(&everything, sample, decoder, &arena);
@@ -51,13 +70,31 @@ impl Filter {
                     *most = Some(count_steps(value, &path.steps)).max(*most);
                 }
             }
+            for (operand, found) in compared.iter().zip(&mut types_found) {
+                let values = evaluator.evaluate(operand.path, &Item::RECORD).unwrap_or(Items::NONE);
+                found.extend(values.iter().map(|item| type_name(&item.to_value(&arena))));
+            }
         }
         let missing = self.reads.paths.iter().zip(steps_found).filter_map(|(path, found)| {
             Some(Path { root: path.root, steps: path.steps.get(..=found?)?.to_vec() })
         });
-        let describe =
-            |path: Path| MissingPath { near: near(&path, &known), path: path.to_string() };
-        missing.collect::<BTreeSet<_>>().into_iter().map(describe).collect()
+        let describe = |path: Path| MissingPath {
+            near: near(&path, &known),
+            path: path.to_string(),
+            types: None,
+        };
+        let mistyped = compared.iter().zip(types_found).filter_map(|(operand, found)| {
+            let other = found.iter().find(|found| **found != "null")?;
+            (!found.contains(operand.sought)).then(|| MissingPath {
+                path: operand.name.clone(),
+                near: Vec::new(),
+                types: Some([operand.sought, other]),
+            })
+        });
+        let missing = missing.collect::<BTreeSet<_>>().into_iter().map(describe);
+        let mut hints = Vec::from_iter(missing.chain(mistyped));
+        hints.dedup();
+        hints
     }
 }
 

@@ -85,3 +85,19 @@ fn paths_that_no_sample_has_are_named_with_near_ones() {
     assert!(hints(".value.customer.city and .value.items[0].sku and .offset", &values).is_empty());
     assert!(hints(".value.a", &[r#"{"undecodable"#]).is_empty());
 }
+
+#[test]
+fn a_comparison_with_a_type_that_no_sample_has_is_named() {
+    let values = [r#"{"id":"42","n":1,"tags":["a"],"mixed":1}"#, r#"{"id":null,"mixed":"1"}"#];
+    for (source, expected) in [
+        (".value.id == 42", "number at .value.id, whose type is string: put the value in quotes"),
+        (r#"select(.value.n > "0")"#, "string at .value.n, whose type is number: drop the quotes"),
+        (r#".value.tags == "a" or .value.n == 2"#, "string at .value.tags, whose type is array"),
+        (r#".timestamp > "2026-01-01""#, "string at .timestamp, whose type is number"),
+    ] {
+        let [hint] = &hints(source, &values)[..] else { panic!("{source}") };
+        assert!(hint.starts_with(&format!("no sampled record has a {expected}")), "{hint}");
+    }
+    let sound = r#".value.mixed == 2 and .value.tags[] == "b" and .value.id | to-long == 7"#;
+    assert!(hints(sound, &values).is_empty());
+}

@@ -1,11 +1,13 @@
 //! What can be known of an expression before it meets a record.
 
 mod bounds;
+mod operands;
 mod reads;
 mod required;
 mod thresholds;
 
 pub(super) use self::bounds::bounds;
+pub(super) use self::operands::compared_types;
 pub(super) use self::reads::Reads;
 pub(super) use self::required::required;
 pub(super) use self::thresholds::thresholds;

@@ -108,6 +108,12 @@ impl Properties {
     /// Given `NAME=VARIABLE`, takes the setting from that environment variable whenever it is used.
     pub fn set_variable(&mut self, pair: &str) -> Result<(), Error> {
         let (name, variable) = split_pair(pair)?;
+        let is_variable = variable.starts_with(|c: char| !c.is_ascii_digit())
+            && variable.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_variable {
+            let reason = "expected the name of an environment variable, with no $ before it";
+            return Err(Error::Setting { name: name.to_owned(), reason: reason.to_owned() });
+        }
         let value = Value::Variable(variable.to_owned());
         self.override_with(Self::of([(name.to_owned(), value)]));
         Ok(())

@@ -27,7 +27,10 @@ impl Value {
             Self::Text(text) => Ok(text.clone()),
             Self::Variable(name) => (env::var(name).ok())
                 .filter(|text| !text.is_empty())
-                .ok_or_else(|| format!("the environment variable {name} is not set")),
+                .ok_or_else(|| match is_usual_variable(name) {
+                    true => format!("the environment variable {name} is not set"),
+                    false => "its environment variable is not set".to_owned(),
+                }),
             // Its arguments may hold secrets too.
             Self::Command(program, arguments) => output(program, arguments)
                 .map_err(|reason| format!("the command {program} {reason}")),
@@ -39,6 +42,11 @@ impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(Secret::MASK)
     }
+}
+
+/// Anything else may be the secret itself, which a shell puts in place of `$VARIABLE`.
+fn is_usual_variable(name: &str) -> bool {
+    name.bytes().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == b'_')
 }
 
 /// What the program says on standard error goes to the user, not into an error of ours.

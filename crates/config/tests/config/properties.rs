@@ -207,3 +207,16 @@ fn msk_and_kerberos_lines_choose_their_mechanism_or_name_the_missing_feature() {
         }
     }
 }
+
+#[test]
+fn a_secret_given_in_place_of_its_variable_is_not_repeated() {
+    let mut profile = ksift_config::Profile::default();
+    for wrong in ["hunter2+/x", "$PASSWORD", ""] {
+        let error = profile.properties.set_variable(&format!("client.id={wrong}")).unwrap_err();
+        assert!(error.to_string().ends_with("an environment variable, with no $ before it"));
+    }
+    profile.properties.set("bootstrap.servers", "localhost:9092");
+    profile.properties.set_variable("client.id=hunter2").unwrap();
+    let error = profile.set_up().unwrap_err().to_string();
+    assert_eq!(error, "setting client.id: its environment variable is not set");
+}

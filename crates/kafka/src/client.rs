@@ -5,8 +5,8 @@ use std::num::NonZero;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use futures_util::{StreamExt, TryFutureExt};
 use kafka_protocol::messages::MetadataRequest;
 use tokio::time::{Instant, sleep};
 
@@ -48,6 +48,11 @@ pub(crate) struct State {
     pub throttled: HashMap<BrokerId, Instant>,
     /// Since when each has sent nothing but such requests.
     pub starved: HashMap<BrokerId, Instant>,
+    /// The broker that last answered what any broker can.
+    informant: Option<Address>,
+    /// Whether it told nothing new about a partition that fails. A broker that is cut off from the
+    /// controller goes on giving its last view, so the next in turn is asked.
+    pub doubts_informant: bool,
     /// The least time that any call has taken.
     round_trip: Option<Duration>,
     idle: HashMap<Address, Vec<(Connection, Instant)>>,
@@ -159,10 +164,16 @@ impl Client {
         let mut calls = FuturesUnordered::new();
         let mut errors = Vec::new();
         loop {
-            calls.extend(untried.next().map(|address| self.call_at(address, &requests)));
+            calls.extend(untried.next().map(|address| {
+                self.call_at(address, &requests).map_ok(move |responses| (address, responses))
+            }));
             tokio::select! {
                 answer = calls.next() => match answer {
-                    Some(Ok(mut responses)) => return Ok(responses.remove(0)),
+                    Some(Ok((address, mut responses))) => {
+                        let mut state = self.state();
+                        (state.informant, state.doubts_informant) = (Some(address.clone()), false);
+                        return Ok(responses.remove(0));
+                    }
                     // The other brokers would refuse too, and repeats can lock an account.
                     Some(Err(error @ Error::Login { .. })) => return Err(error),
                     Some(Err(error)) => errors.push(error),
@@ -173,13 +184,17 @@ impl Client {
         }
     }
 
-    /// Every address known, first those with a connection open.
+    /// Every address known, from the informant on, and first those with a connection open.
     fn candidates(&self) -> Vec<Address> {
         let state = self.state();
         let bootstrap = &self.settings().bootstrap;
         let advertised = state.brokers.values().filter(|address| !bootstrap.contains(address));
         let mut addresses: Vec<_> = bootstrap.iter().chain(advertised).cloned().collect();
-        addresses.sort_by_key(|address| state.idle.get(address).is_none_or(Vec::is_empty));
+        let informant = addresses.iter().position(|known| Some(known) == state.informant.as_ref());
+        addresses.rotate_left(informant.map_or(0, |at| at + usize::from(state.doubts_informant)));
+        if !state.doubts_informant {
+            addresses.sort_by_key(|address| state.idle.get(address).is_none_or(Vec::is_empty));
+        }
         addresses
     }
 

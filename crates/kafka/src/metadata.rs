@@ -85,6 +85,8 @@ impl Client {
             partitions.iter().map(|partition| partition.topic.clone()).collect();
         let found =
             self.metadata(Some(&names.iter().map(|name| &**name).collect::<Vec<_>>())).await?;
+        let place = |partition: &&mut Partition| (partition.leader, partition.leader_epoch);
+        let before: Vec<_> = partitions.iter().map(place).collect();
         let relocate = |known: &mut &mut Partition| {
             let topic = found
                 .get(&*known.topic)
@@ -109,7 +111,11 @@ impl Client {
             }
             Ok(())
         };
-        Ok(partitions.iter_mut().map(relocate).collect())
+        let outcomes = partitions.iter_mut().map(relocate).collect();
+        if partitions.iter().map(place).zip(before).any(|(now, before)| now == before) {
+            self.state().doubts_informant = true;
+        }
+        Ok(outcomes)
     }
 
     /// Also notes the cluster's brokers.

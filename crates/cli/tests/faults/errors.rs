@@ -219,3 +219,13 @@ fn fetching_keeps_below_the_rate_that_was_set() {
         assert_eq!(outcome.complete(), way.order(&scene.records));
     }
 }
+
+#[test]
+fn a_broker_with_a_stale_view_is_not_the_only_one_asked() {
+    let scene = Scene::new();
+    scene.kafka.on_request(|request| {
+        let leaderless = Fault::PartitionError(TOPIC.into(), 1, ResponseError::LeaderNotAvailable);
+        (request.api == ApiKey::Metadata && request.broker != 2).then_some(leaderless)
+    });
+    assert_eq!(scene.ksift(&["search", TOPIC]).records(), scene.records);
+}

@@ -6,7 +6,9 @@ use ksift_sandbox::{ApiKey, Fault, ResponseError};
 
 use crate::account::{Unread, only};
 use crate::scene::{END, IMPATIENT, PARTITIONS, Scene, TOPIC};
-use crate::support::Running;
+use crate::support::{Record, Running};
+
+const YEAR_2100: i64 = 4_102_444_800_000;
 
 /// A tail that has begun to poll.
 pub fn tail(scene: &Scene, flags: &[&str]) -> Running {
@@ -24,6 +26,30 @@ fn a_partition_with_no_leader_at_the_start_is_announced_and_joins_later() {
     scene.await_requests(ApiKey::Fetch, 1, 1);
     let new = scene.append(1);
     assert_eq!(tail.take(new.len()), new);
+}
+
+#[test]
+fn a_cursor_starts_a_partition_that_a_tail_never_reached_at_the_time_of_the_tail() {
+    let scene = Scene::new();
+    scene.partition(1).set_leader(None);
+    let first =
+        scene.ksift(&["tail", TOPIC, "--timeout", "0"]).args(IMPATIENT).summarised().exits(2);
+    scene.partition(1).set_leader(Some(1));
+    let new = Record { offset: END, ..Record::new(TOPIC, "new").on(1).at(YEAR_2100) };
+    scene.partition(1).append([ksift_sandbox::Record::new("new").at(YEAR_2100)]);
+    let cursor = first.cursor().unwrap();
+    assert_eq!(scene.ksift(&["search", "--cursor", &cursor]).records(), [new]);
+}
+
+#[test]
+fn a_transaction_that_stays_open_is_announced() {
+    let scene = Scene::new();
+    let tail = tail(&scene, &["-n", "1"]);
+    let transaction = scene.partition(1).begin();
+    transaction.append(["paid"]);
+    let tail = tail.once_it_says("holds back events partition 1 from offset 80 on");
+    transaction.commit();
+    assert_eq!(tail.finish().exits(0).records()[0].text(), "paid");
 }
 
 #[test]

@@ -66,7 +66,13 @@ fn deleted_records_do_not_show_even_when_their_batch_is_still_served() {
     assert_eq!(kafka.search(&topic, &[]).records(), expected);
     assert_eq!(kafka.search(&topic, &["--newest"]).records(), reversed(&expected));
     assert_eq!(kafka.search(&topic, &["--from", &T0.to_string()]).records(), expected);
-    assert_eq!(kafka.search(&topic, &["--offset", "2..7"]).records(), expected[..2]);
+    let range = kafka.search(&topic, &["--offset", "2..7"]).run();
+    assert_eq!(range.says("deleted 4 of the offsets asked for").complete(), expected[..2]);
+
+    let group = kafka.name("billing");
+    kafka.call::<()>(json!(["commit", group, topic, [1]]));
+    let backlog = kafka.ksift(&["search", "--group", &group, "--from", "committed"]).run();
+    assert_eq!(backlog.says("deleted 5 of the offsets asked for").complete(), expected);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use futures_util::{StreamExt, stream};
 use ksift_kafka::batch::Batches;
-use ksift_kafka::{Ask, Group, Lookup};
+use ksift_kafka::{Ask, Group, Lookup, Partition};
 
 use super::{Leg, Mark, Phase, Scope};
 use crate::read::TRUNCATED;
@@ -20,13 +20,21 @@ pub(super) enum Start {
     Committed(Group),
 }
 
+impl Start {
+    fn committed(&self, partition: &Partition) -> Option<i64> {
+        let Self::Committed(group) = self else { return None };
+        group.partitions.get(&(partition.topic.to_string(), partition.index))?.committed
+    }
+}
+
 /// Plans the `marks` that are not planned yet, and moves the ends of the others up to the present.
 /// Gives a problem for each partition that does not answer.
 pub(super) async fn look_up(scope: &Scope, marks: &mut [Mark], start: &Start) -> Vec<Problem> {
     let (client, window) = (&scope.cluster.client, &scope.window);
     // The stable offset is asked for before the end, so that it cannot overtake it.
     let mut lookups = vec![Lookup::Start, Lookup::Stable, Lookup::End];
-    let times = [window.from, window.to, window.sweep_to];
+    let began = marks.iter().any(|mark| mark.missed_start).then_some(scope.now);
+    let times = [window.from, window.to, window.sweep_to, began];
     lookups.extend(times.into_iter().flatten().map(Lookup::Time));
 
     let mut partitions: Vec<_> = marks.iter().map(|mark| mark.partition.clone()).collect();
@@ -37,7 +45,8 @@ pub(super) async fn look_up(scope: &Scope, marks: &mut [Mark], start: &Start) ->
         match answer {
             Ok(offsets) => {
                 let mut of_times = offsets[3..].iter().copied();
-                let [from, to, sweep_to] = times.map(|time| time.and_then(|_| of_times.next()));
+                let [from, to, sweep_to, began] =
+                    times.map(|time| time.and_then(|_| of_times.next()));
                 let log = Log {
                     start: offsets[0],
                     stable: offsets[1],
@@ -45,10 +54,14 @@ pub(super) async fn look_up(scope: &Scope, marks: &mut [Mark], start: &Start) ->
                     from,
                     to,
                     sweep_to,
+                    began,
                 };
                 problems.extend(plan(scope, mark, &log, start));
             }
-            Err(error) => problems.push(mark.problem(None, error)),
+            Err(error) => {
+                mark.missed_start |= matches!(start, Start::AtEnd);
+                problems.push(mark.problem(None, error));
+            }
         }
     }
     drop_needless_sweeps(scope, marks).await;
@@ -63,6 +76,8 @@ struct Log {
     from: Option<i64>,
     to: Option<i64>,
     sweep_to: Option<i64>,
+    /// That of the time at which the query began.
+    began: Option<i64>,
 }
 
 fn plan(scope: &Scope, mark: &mut Mark, log: &Log, start: &Start) -> Option<Problem> {
@@ -70,16 +85,22 @@ fn plan(scope: &Scope, mark: &mut Mark, log: &Log, start: &Start) -> Option<Prob
     mark.stable = log.stable;
     mark.horizon = if scope.query.isolation == Isolation::Committed { log.stable } else { log.end };
 
+    let committed = start.committed(&mark.partition);
+    if !mark.planned {
+        let asked = scope.query.offsets;
+        // `0..` is a way of saying "from the start", and the lookup of one record explains itself.
+        let is_range = asked.first != asked.last && asked.range() != (0..i64::MAX);
+        let first = committed.or(is_range.then_some(0));
+        let expired = |first: i64| Leg::new(first.max(wanted.start), log.start.min(wanted.end));
+        mark.expired = first.map_or(0, |first| expired(first).len());
+    }
     let reached = if mark.planned { mark[Phase::Main].offsets.start } else { 0 };
     let first = match start {
         _ if mark.planned => reached,
+        _ if mark.missed_start => mark.horizon.min(log.began.unwrap_or(i64::MAX)),
         Start::AtEnd => mark.horizon,
         Start::AsQueried => log.start.max(log.from.unwrap_or(0)),
-        Start::Committed(group) => {
-            let at =
-                group.partitions.get(&(mark.partition.topic.to_string(), mark.partition.index));
-            log.start.max(log.from.max(at.and_then(|at| at.committed)).unwrap_or(0))
-        }
+        Start::Committed(_) => log.start.max(log.from.max(committed).unwrap_or(0)),
     };
     let first = first.max(wanted.start).min(log.end);
     let whole_end = log.end.min(wanted.end);
@@ -92,7 +113,7 @@ fn plan(scope: &Scope, mark: &mut Mark, log: &Log, start: &Start) -> Option<Prob
     mark[Phase::Pending] =
         if scope.follow { Leg::default() } else { Leg::new(first.max(shown_end), end) };
     mark.unswept = Leg::new(first.max(end), whole_end).len();
-    mark.planned = true;
+    (mark.planned, mark.missed_start) = (true, false);
     (reached > log.end).then(|| mark.problem(Some(log.end..reached), TRUNCATED))
 }
 

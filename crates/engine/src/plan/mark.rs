@@ -58,6 +58,9 @@ pub(crate) struct Mark {
     pub partition: Partition,
     /// False while its offsets could not be looked up.
     pub planned: bool,
+    /// Whether a tail meant to start at its end and could not. It then starts at the tail's time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub missed_start: bool,
     pub legs: [Leg; 3],
     /// The end of what a reader with the query's isolation could see when it was planned.
     pub horizon: i64,
@@ -67,6 +70,9 @@ pub(crate) struct Mark {
     /// Offsets past the window's end that the query chose not to search for late records.
     #[serde(skip)]
     pub unswept: u64,
+    /// Offsets that were asked for by number, or as a group's backlog, but lie before the log's start.
+    #[serde(skip)]
+    pub expired: u64,
 }
 
 impl Mark {
@@ -74,10 +80,12 @@ impl Mark {
         Self {
             partition,
             planned: false,
+            missed_start: false,
             legs: Default::default(),
             horizon: 0,
             stable: 0,
             unswept: 0,
+            expired: 0,
         }
     }
 

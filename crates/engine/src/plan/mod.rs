@@ -42,8 +42,6 @@ pub(crate) struct Scope {
     pub offsets: Range<i64>,
     /// Whether it is a live tail.
     pub follow: bool,
-    /// Whether it is a tail that was given nowhere to start.
-    starts_at_end: bool,
     /// Finding the system's zone takes a good part of a short search, so it waits until needed.
     zone: OnceLock<TimeZone>,
     pub decoders: Decoders,
@@ -105,8 +103,7 @@ impl Plan {
         let offsets =
             asked.start.max(*implied.start())..asked.end.min(implied.end().saturating_add(1));
         let matcher = Arc::new(matcher);
-        let starts_at_end =
-            follow && cursor.is_none() && query.from.is_none() && query.offsets.first.is_none();
+        let starts_at_end = follow && query.from.is_none() && query.offsets.first.is_none();
         let mut scope = Scope {
             cluster: cluster.clone(),
             query,
@@ -114,7 +111,6 @@ impl Plan {
             window: Window::ALL,
             offsets,
             follow,
-            starts_at_end,
             zone,
             decoders,
             matcher,
@@ -202,7 +198,6 @@ impl Scope {
     async fn start(&self) -> Result<bounds::Start, Error> {
         Ok(match self.query.from.as_deref() {
             Some(crate::COMMITTED) => select::select(self, false).await?.start,
-            _ if self.starts_at_end => bounds::Start::AtEnd,
             _ => bounds::Start::AsQueried,
         })
     }

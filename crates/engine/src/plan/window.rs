@@ -97,6 +97,25 @@ impl Window {
     }
 }
 
+impl Scope {
+    /// Words on times that were valid, but probably not meant as they were read.
+    pub fn doubts_on_times(&self) -> impl Iterator<Item = String> {
+        let (query, window) = (&self.query, &self.window);
+        let shown = |millis| time::show(millis, self.zone());
+        let in_1970 = [&query.from, &query.to].into_iter().flatten().filter_map(move |typed| {
+            let millis = typed.trim().parse().ok().filter(|n| (1..1_000_000_000).contains(n))?;
+            Some(format!(
+                "`{typed}` was read as epoch milliseconds, which is {}: \
+                 write a date as 2026-03-01, and a time ago as 15m",
+                shown(millis)?
+            ))
+        });
+        let ahead = window.from.filter(|&from| query.from.is_some() && from > self.now);
+        let ahead = ahead.filter(|_| !self.follow).and_then(shown);
+        in_1970.chain(ahead.map(|from| format!("the window starts in the future, at {from}")))
+    }
+}
+
 /// The first whole millisecond that is not before `time`.
 fn millis(time: &Zoned) -> i64 {
     (time.timestamp().as_nanosecond() + 999_999).div_euclid(1_000_000) as i64

@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ksift_kafka::Error;
+use ksift_kafka::{Error, Partition};
 use tokio::time::Instant;
 
 use crate::plan::{Leg, Mark, Phase, Scope};
@@ -24,6 +24,8 @@ pub(super) struct Ledger {
     unanswered_reason: Option<String>,
     /// By topic.
     notices: BTreeMap<Arc<str>, String>,
+    /// Those that are not about formats.
+    remarks: Vec<String>,
     bytes: u64,
     reached: Option<i64>,
     started: Instant,
@@ -44,6 +46,7 @@ impl Ledger {
         Self {
             accounts: marks.iter().map(Account::new).collect(),
             pending_offsets: marks.iter().map(|mark| mark[Phase::Pending].len()).sum(),
+            remarks: Vec::from_iter(expiry(&marks)),
             marks,
             problems,
             has_fatal_loss: false,
@@ -58,6 +61,11 @@ impl Ledger {
 
     pub fn marks(&self) -> &[Mark] {
         &self.marks
+    }
+
+    pub fn remark(&mut self, notice: String) -> Event {
+        self.remarks.push(notice.clone());
+        Event::Notice(notice)
     }
 
     /// Gives `reader` a track for each mark that it lacks.
@@ -225,7 +233,10 @@ impl Ledger {
                 .unanswered_reason
                 .clone()
                 .filter(|_| progress.tally.unanswered > 0),
-            notices: self.notices.values().cloned().collect(),
+            notices: scope
+                .doubts_on_times()
+                .chain(self.remarks.iter().chain(self.notices.values()).cloned())
+                .collect(),
             cursor: has_more.then(|| scope.cursor(&kept)),
             newer_cursor: has_newer.then(|| scope.newer_cursor(&kept)),
             progress,
@@ -247,6 +258,15 @@ impl Account {
         let offsets = if is_endless { left.start..i64::MAX } else { left };
         Some(mark.problem(Some(offsets), self.failure.as_ref()?))
     }
+}
+
+fn expiry(marks: &[Mark]) -> Option<String> {
+    let Partition { topic, index, .. } = &marks.iter().find(|mark| mark.expired > 0)?.partition;
+    let count: u64 = marks.iter().map(|mark| mark.expired).sum();
+    Some(format!(
+        "retention or a request has already deleted {count} of the offsets asked for, \
+         starting with {topic} partition {index}"
+    ))
 }
 
 fn move_mark(mark: &mut Mark, track: &Track, phase: Phase, is_live: bool) {

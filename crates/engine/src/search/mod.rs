@@ -1,24 +1,25 @@
 //! Running a plan: its phases in turn, within its limits.
 
 mod ledger;
+mod manner;
 mod rows;
+mod tail;
 
 use std::collections::VecDeque;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ksift_kafka::Buffers;
-use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use crate::output::Blank;
-use crate::plan::{Mark, Phase, Scope};
-use crate::read::{Direction, Health, Interleave, Mode, Next, Pace, Reader, is_topic_gone};
-use crate::{Limits, Order, Plan, Problem, Progress, Render, Stop, Summary, Topics};
+use crate::plan::{Phase, Scope};
+use crate::read::{Next, Reader};
+use crate::{Limits, Order, Plan, Problem, Progress, Render, Stop, Summary};
 use ledger::Ledger;
+use manner::Manner;
 pub use rows::Rows;
 use rows::Shelf;
+use tail::{Finding, Lookout};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// The limit of a query for recent records that sets none.
@@ -44,8 +45,7 @@ pub enum Event {
 /// A running query. Dropping it cancels its work.
 pub struct Search {
     pub(crate) scope: Arc<Scope>,
-    render: Option<Arc<dyn Render>>,
-    paces: Vec<Pace>,
+    manner: Manner,
     reader: Reader,
     ledger: Ledger,
     /// What the limits still allow.
@@ -56,8 +56,7 @@ pub struct Search {
     shelf: Option<Shelf>,
     queue: VecDeque<Event>,
     next_progress: Instant,
-    /// A tail's next look for new partitions.
-    discovery: JoinSet<Vec<Mark>>,
+    lookout: Lookout,
     stopped: Option<Stop>,
 }
 
@@ -69,69 +68,24 @@ impl Plan {
         let rows_left =
             limits.matches.map(NonZeroU64::get).or(scope.query.recent.then_some(RECENT_ROWS));
         let scans_left = limits.scanned.map(NonZeroU64::get);
-        // To stop at the right record, even a count has to go through the merge.
-        let render =
-            render.or_else(|| rows_left.or(scans_left).map(|_| Arc::new(Blank) as Arc<dyn Render>));
-        let paces: Vec<_> = limits
-            .bytes_per_second
-            .map(Pace::new)
-            .into_iter()
-            .chain(scope.cluster.pace.clone())
-            .collect();
+        let manner = Manner::new(&scope, render, &limits);
         let news = problems.iter().filter(|_| scope.follow).cloned().map(Event::Problem).collect();
         let mut search = Search {
-            reader: Reader::new(mode(
-                &scope,
-                Phase::Main,
-                false,
-                &render,
-                scans_left.is_some(),
-                &paces,
-            )),
+            reader: manner.reader(Phase::Main, false),
             ledger: Ledger::new(marks, problems),
             shelf: scope.query.recent.then(Shelf::default),
             scope,
-            render,
-            paces,
+            manner,
             rows_left,
             scans_left,
             deadline: limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             queue: news,
             next_progress: Instant::now() + PROGRESS_EVERY,
-            discovery: JoinSet::new(),
+            lookout: Lookout::default(),
             stopped: None,
         };
         search.ledger.enrol(&mut search.reader);
         search
-    }
-}
-
-fn mode(
-    scope: &Arc<Scope>,
-    phase: Phase,
-    live: bool,
-    render: &Option<Arc<dyn Render>>,
-    limits_scans: bool,
-    paces: &[Pace],
-) -> Mode {
-    let query = &scope.query;
-    let counts_only = phase == Phase::Pending;
-    let render = render.clone().filter(|_| !counts_only);
-    Mode {
-        scope: scope.clone(),
-        phase,
-        live,
-        direction: if query.reads_backwards() { Direction::Backwards } else { Direction::Forwards },
-        interleave: match () {
-            () if live || render.is_none() => Interleave::ByArrival,
-            () if query.recent => Interleave::Evenly,
-            () if query.unordered => Interleave::ByArrival,
-            () => Interleave::ByTime,
-        },
-        render,
-        steps_by_record: limits_scans && !counts_only,
-        paces: paces.to_vec(),
-        buffers: Buffers::default(),
     }
 }
 
@@ -147,8 +101,8 @@ impl Search {
             }
             self.reader.collect();
             // A busy tail never waits.
-            if let Some(Ok(marks)) = self.discovery.try_join_next() {
-                self.follow(marks);
+            if let Some(finding) = self.lookout.found() {
+                self.heed(finding);
             }
             let next = self.take_rows();
             self.take_stock(next);
@@ -201,7 +155,7 @@ impl Search {
             self.update_ledger();
         }
         let is_last_phase = next == Next::Finished && self.next_phase().is_none();
-        if self.ledger.has_fatal_loss() || (is_due && self.has_tail_failed()) {
+        if self.ledger.has_fatal_loss() || (is_due && tail::has_failed(&self.reader)) {
             self.stop(Stop::Failed);
         } else if is_last_phase {
             self.stop(if self.ledger.has_failures() { Stop::Failed } else { Stop::End });
@@ -241,63 +195,23 @@ impl Search {
         let (phase, live) = self.next_phase().expect("this is not the last");
         if live {
             self.queue.push_back(Event::Live);
-            self.discover_later();
+            self.lookout.watch_transactions(&self.scope, self.ledger.marks());
+            self.lookout.discover(&self.scope, self.ledger.marks());
         } else if phase == Phase::Late && self.shelf.is_none() {
             self.queue.push_back(Event::Sweeping);
         }
-        self.reader = Reader::new(mode(
-            &self.scope,
-            phase,
-            live,
-            &self.render,
-            self.scans_left.is_some(),
-            &self.paces,
-        ));
+        self.reader = self.manner.reader(phase, live);
         self.ledger.enrol(&mut self.reader);
     }
 
-    /// A tail outlasts a partition's outage, and a topic's deletion if others may match. It ends
-    /// when it is refused, or can read nothing at all.
-    fn has_tail_failed(&self) -> bool {
-        let tracks = self.reader.tracks.iter().filter(|track| !track.is_used_up());
-        let mut anything_overdue = false;
-        let mut anything_sound = false;
-        for track in tracks.filter(|_| self.reader.mode().live) {
-            match &track.health {
-                Health::Failed(error) if !is_topic_gone(error) => return true,
-                Health::Failed(_) => {}
-                _ if track.overdue.is_some() => anything_overdue = true,
-                _ => anything_sound = true,
+    fn heed(&mut self, finding: Finding) {
+        match finding {
+            Finding::Partitions(marks) => {
+                self.ledger.extend(marks, &mut self.reader);
+                self.lookout.discover(&self.scope, self.ledger.marks());
             }
+            Finding::Notice(notice) => self.queue.push_back(self.ledger.remark(notice)),
         }
-        anything_overdue && !anything_sound
-    }
-
-    fn follow(&mut self, marks: Vec<Mark>) {
-        self.ledger.extend(marks, &mut self.reader);
-        self.discover_later();
-    }
-
-    fn discover_later(&mut self) {
-        // A pattern means listing every topic, which is more work for a large cluster.
-        let pause = Duration::from_secs(if matches!(self.scope.query.topics, Topics::Names(_)) {
-            1
-        } else {
-            2
-        });
-        let (scope, known) = (self.scope.clone(), self.ledger.marks().to_vec());
-        self.discovery.spawn(async move {
-            loop {
-                tokio::time::sleep(pause).await;
-                // What fails now is found, from its start, the next time.
-                let (mut new, _) = scope.discover(&known).await.unwrap_or_default();
-                new.extend(scope.plan_again(&known).await);
-                new.retain(|mark| mark.planned);
-                if !new.is_empty() {
-                    return new;
-                }
-            }
-        });
     }
 
     async fn wait(&mut self) {
@@ -305,7 +219,7 @@ impl Search {
             self.deadline.map_or(self.next_progress, |deadline| deadline.min(self.next_progress));
         tokio::select! {
             () = self.reader.wait() => {}
-            Some(Ok(marks)) = self.discovery.join_next() => self.follow(marks),
+            Some(finding) = self.lookout.wait() => self.heed(finding),
             () = sleep_until(until) => {}
         }
     }
@@ -326,7 +240,7 @@ impl Search {
             self.ledger.give_up(&self.reader);
         }
         self.reader.halt();
-        self.discovery.abort_all();
+        self.lookout.stop();
         if let Some(shelf) = self.shelf.take() {
             self.queue
                 .push_back(Event::Rows(shelf.into_rows(self.scope.query.order == Order::Newest)));

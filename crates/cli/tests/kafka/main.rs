@@ -9,6 +9,7 @@ mod cleaning;
 mod exports;
 mod formats;
 mod groups;
+mod imports;
 mod outages;
 mod paging;
 mod payloads;

@@ -3,7 +3,7 @@
 use super::members::{Cell, Ignored, Members, is_known};
 use super::rows::{Row, Rows};
 use super::text::TextFile;
-use super::{Error, Source};
+use super::{Error, Source, Used};
 use crate::output::cell::unguarded;
 use crate::output::members::{KEY, VALUE};
 use crate::write::Draft;
@@ -14,6 +14,7 @@ const DELIMITERS: [(u8, &str); 4] =
 const SAMPLE_ROWS: usize = 10;
 /// Enough of a cell to tell a heading by.
 const SAMPLE_BYTES: usize = 200;
+const ADVICE: &str = "put the heading key,value just above the first record";
 
 pub(super) struct Csv {
     rows: Rows,
@@ -23,6 +24,7 @@ pub(super) struct Csv {
     needed: usize,
     /// Whether ksift wrote it, and so guarded its formulas.
     is_guarded: bool,
+    used: Used,
     notices: Vec<String>,
     ignored: Ignored,
 }
@@ -70,15 +72,21 @@ fn names(row: &Row) -> Vec<String> {
 }
 
 impl Csv {
-    pub fn new(file: &TextFile) -> Result<Self, Error> {
+    pub fn new(file: &TextFile, used: Used) -> Result<Self, Error> {
         let samples = DELIMITERS.map(|delimiter| Sample::take(file, delimiter));
         let headed = samples.iter().find_map(|sample| Some((sample, sample.heading()?)));
         if let Some((sample, place)) = headed {
-            return Self::with_heading(file, sample, place);
+            return Ok(Self { used, ..Self::with_heading(file, sample, place)? });
         }
         // Values often hold the other delimiters, and keys seldom do.
         let fitting = samples.iter().filter(|sample| sample.has_two_columns());
         let sample = fitting.min_by_key(|sample| sample.rows[0].cells[0].len());
+        if let Some(first) = sample.map(|sample| &sample.rows[0]).filter(|row| row.width() == 1) {
+            return Err(Error::at(
+                first.line,
+                format!("this could be a title or a record: {ADVICE}"),
+            ));
+        }
         let names = [KEY.body, VALUE.body].map(String::from).into();
         let mut csv = Self::open(file, sample.unwrap_or(&samples[0]), names);
         csv.notices.push("no heading, so the columns are key and value".to_owned());
@@ -94,9 +102,10 @@ impl Csv {
             rows: Rows::new(file.text(), delimiter),
             has_heading: false,
             needed: names.iter().rposition(matters).map_or(0, |last| last + 1),
-            is_guarded: names.iter().any(|name| name == VALUE.format),
+            is_guarded: names.iter().any(|name| name == VALUE.format || name == VALUE.error),
             names,
             notices: Vec::from_iter((delimiter != b',').then(|| format!("{word} part the cells"))),
+            used: Used::default(),
             ignored: Ignored::default(),
         }
     }
@@ -106,14 +115,20 @@ impl Csv {
         let names = names(heading);
         let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
         let count = |name: &str| names.iter().filter(|other| *other == name).count();
-        let refusal = if names.iter().any(|name| name.starts_with("value.")) {
+        let is_flat =
+            |name: &String| ["key.", "value.", "headers."].iter().any(|at| name.starts_with(at));
+        let (first, others) = heading.cells[..names.len()].split_at(1);
+        let is_spaced = |cell: &String| cell.starts_with(' ');
+        let refusal = if names.iter().any(is_flat) {
             "flat CSV has lost its values' types, so it cannot be imported: export as csv or jsonl"
         } else if count(VALUE.body) == 0 {
             "the heading names no `value` column"
         } else if names.iter().any(|name| is_known(name) && count(name) > 1) {
             "the heading names a column twice"
+        } else if !others.is_empty() && others.iter().all(is_spaced) && !is_spaced(&first[0]) {
+            "a space follows each delimiter, and would be sent with the cell: take those out"
         } else if names.len() == 2 && !names.iter().all(|name| is_known(name)) {
-            "this could be a heading or a record: begin the file with the heading key,value"
+            &format!("this could be a heading or a record: {ADVICE}")
         } else if titles.iter().any(|title| filled(title) >= filled(heading)) {
             "this looks like a heading, but what is above it looks like records: put it first"
         } else {
@@ -156,7 +171,7 @@ impl Source for Csv {
         let cells =
             row.cells.iter().map(|cell| if self.is_guarded { unguarded(cell) } else { cell });
         let members = self.names.iter().map(From::from).zip(cells.map(Cell::Text));
-        let draft = Members(members.collect()).draft(&mut self.ignored);
+        let draft = Members(members.collect()).draft(self.used, &mut self.ignored);
         Ok(Some((row.line, draft.map_err(|reason| Error::at(row.line, reason))?)))
     }
 

@@ -9,12 +9,13 @@ use ksift_formats::{Arena, parse_edn};
 
 use super::members::{Ignored, Members};
 use super::text::{Text, newlines, utf8};
-use super::{Error, MAX_RECORD_BYTES, Source};
+use super::{Error, MAX_RECORD_BYTES, Source, Used};
 use crate::write::Draft;
 
 pub(super) struct Documents {
     text: Text,
     is_edn: bool,
+    used: Used,
     line: u64,
     is_in_list: bool,
     record: Vec<u8>,
@@ -59,9 +60,9 @@ impl Scan {
 }
 
 impl Documents {
-    pub fn new(text: Text, is_edn: bool) -> Self {
+    pub fn new(text: Text, is_edn: bool, used: Used) -> Self {
         let (record, ignored) = Default::default();
-        Self { text, is_edn, line: 1, is_in_list: false, record, ignored }
+        Self { text, is_edn, used, line: 1, is_in_list: false, record, ignored }
     }
 
     /// Moves to the start of the next record, and gives whether there is one.
@@ -141,7 +142,9 @@ impl Source for Documents {
             };
             Error::at(line, format!("the record is not valid JSON: {reason}{place}"))
         })?;
-        let draft = members.draft(&mut self.ignored).map_err(|reason| Error::at(line, reason))?;
+        let draft = members
+            .draft(self.used, &mut self.ignored)
+            .map_err(|reason| Error::at(line, reason))?;
         Ok(Some((line, draft)))
     }
 

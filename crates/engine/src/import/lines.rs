@@ -12,12 +12,12 @@ pub(super) struct Lines {
     text: Text,
     bytes: Vec<u8>,
     line: u64,
-    empty: u64,
+    blank: u64,
 }
 
 impl Lines {
     pub fn new(text: Text) -> Self {
-        Self { text, bytes: Vec::new(), line: 0, empty: 0 }
+        Self { text, bytes: Vec::new(), line: 0, blank: 0 }
     }
 }
 
@@ -33,15 +33,19 @@ impl Source for Lines {
                 _ => {}
             }
             let value = utf8(&self.bytes, self.line)?.trim_end_matches(['\n', '\r']);
-            if !value.is_empty() {
+            if value.contains('\r') {
+                let reason = "a carriage return lies inside it: save the file with LF or CRLF";
+                return Err(Error::at(self.line, reason));
+            }
+            if !value.trim_ascii().is_empty() {
                 let value = Payload::text(value, Format::Auto);
                 return Ok(Some((self.line, Draft { value, ..Draft::default() })));
             }
-            self.empty += 1;
+            self.blank += 1;
         }
     }
 
     fn notices(&self) -> Vec<String> {
-        Vec::from_iter((self.empty > 0).then(|| format!("empty lines left out: {}", self.empty)))
+        Vec::from_iter((self.blank > 0).then(|| format!("blank lines left out: {}", self.blank)))
     }
 }

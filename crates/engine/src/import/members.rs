@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::Used;
 use crate::output::members::{ESCAPED, KEY, KEY_BYTES, Names, SELECTED, VALUE};
 use crate::write::{Draft, DraftHeader, Encoding, Payload};
 
@@ -119,7 +120,7 @@ impl<'a> Members<'a> {
         self.read(name, "base64", |text| BASE64_STANDARD.decode(text).ok())
     }
 
-    pub fn draft(&self, ignored: &mut Ignored) -> Result<Draft, String> {
+    pub fn draft(&self, used: Used, ignored: &mut Ignored) -> Result<Draft, String> {
         if self.get(VALUE.body).is_none() {
             return Err(match self.get(SELECTED) {
                 Some(_) => "the record was exported with a projection, so it has no `value`",
@@ -129,6 +130,11 @@ impl<'a> Members<'a> {
                 }
             }
             .to_owned());
+        }
+        if let (Some(Cell::Text("")), Some(Cell::Text(""))) =
+            (self.get(VALUE.body), self.get(VALUE.format))
+        {
+            return Err("the row has neither a `value` nor a `value_format`".to_owned());
         }
         for (name, _) in &self.0 {
             if ignored.0.len() < MAX_IGNORED_NAMES && !is_known(name) {
@@ -147,13 +153,18 @@ impl<'a> Members<'a> {
         let timestamp = self.read("timestamp", time, |text| {
             let dated = || Some(text.parse::<jiff::Timestamp>().ok()?.as_millisecond());
             text.parse().ok().or_else(dated)
-        })?;
-        let partition = |text: &str| text.parse().ok().filter(|&partition| partition >= 0);
+        });
+        let timestamp =
+            timestamp.or_else(|fault| if used.timestamp { Err(fault) } else { Ok(None) })?;
+        let partition = self.read("partition", "a number from 0 up", |text| {
+            text.parse().ok().filter(|&partition| partition >= 0)
+        });
         Ok(Draft {
             key,
             value: self.payload(&VALUE, Format::Auto, escaped)?,
             headers: self.headers(escaped)?,
-            partition: self.read("partition", "a number from 0 up", partition)?,
+            partition: partition
+                .or_else(|fault| if used.partition { Err(fault) } else { Ok(None) })?,
             timestamp: timestamp.filter(|&timestamp| timestamp >= 0),
         })
     }

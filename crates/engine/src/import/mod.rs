@@ -73,6 +73,14 @@ enum Input {
     Archive(Arc<Archive>),
 }
 
+/// Which of a file's columns the sender goes by. A spreadsheet mangles timestamps, and that is an
+/// error only if they are used.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Used {
+    pub partition: bool,
+    pub timestamp: bool,
+}
+
 /// What a whole file holds.
 pub struct Preview {
     pub count: u64,
@@ -120,13 +128,13 @@ impl Import {
     }
 
     /// Starts from the beginning. Readers do not disturb each other.
-    pub fn read(&self) -> Result<Reader, Error> {
+    pub fn read(&self, used: Used) -> Result<Reader, Error> {
         let source: Box<dyn Source> = match (&self.input, self.form) {
             (Input::Archive(archive), _) => Box::new(archived::Archived::new(archive.clone())),
             (Input::Text(file), Form::Lines) => Box::new(lines::Lines::new(file.text())),
-            (Input::Text(file), Form::Csv) => Box::new(csv::Csv::new(file)?),
+            (Input::Text(file), Form::Csv) => Box::new(csv::Csv::new(file, used)?),
             (Input::Text(file), form) => {
-                Box::new(documents::Documents::new(file.text(), form == Form::Edn))
+                Box::new(documents::Documents::new(file.text(), form == Form::Edn, used))
             }
         };
         Ok(Reader { source, has_failed: false })
@@ -134,7 +142,7 @@ impl Import {
 
     /// Reads the whole file, and keeps its `first` few records.
     pub fn preview(&self, first: usize) -> Result<Preview, Error> {
-        let mut reader = self.read()?;
+        let mut reader = self.read(Used::default())?;
         let first = reader.by_ref().take(first).collect::<Result<Vec<_>, _>>()?;
         let count = reader.try_fold(first.len() as u64, |count, next| next.map(|_| count + 1))?;
         Ok(Preview { count, notices: reader.notices(), first })

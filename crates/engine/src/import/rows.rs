@@ -28,6 +28,12 @@ impl Row {
     pub fn width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
+
+    /// Whether it is a first line such as `sep=;`, which tells Excel the delimiter.
+    fn is_hint(&self) -> bool {
+        let first = &self.cells[0];
+        self.line == 1 && self.width() == 1 && first.len() <= 5 && first.starts_with("sep=")
+    }
 }
 
 impl Rows {
@@ -45,6 +51,7 @@ impl Rows {
                 self.text.consume(1);
             } else if let row = self.row()?
                 && row.cells.iter().any(|cell| !cell.trim().is_empty())
+                && !row.is_hint()
             {
                 return Ok(Some(row));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::gate::Writable;
 use super::report::Halt;
 use super::{Draft, DraftHeader, Encoding, Error, Payload};
-use crate::import::{self, Form, Import, Reader};
+use crate::import::{self, Form, Import, Reader, Used};
 
 /// They are gone through twice: to check them, and to send them.
 pub enum Records {
@@ -67,11 +67,14 @@ impl Records {
     pub(super) fn read(&self) -> Result<Drafts<'_>, Halt> {
         Ok(match self {
             Self::Drafts(drafts) => Drafts::Given(drafts.iter().enumerate()),
-            Self::Import(import, options) => Drafts::Read {
-                reader: import.read().map_err(unreadable)?,
-                options,
-                is_archive: import.form() == Form::Archive,
-            },
+            Self::Import(import, options) => {
+                let keeps = |choice: Option<bool>| choice.unwrap_or(import.form() == Form::Archive);
+                let used = Used {
+                    partition: keeps(options.keep_partition),
+                    timestamp: keeps(options.keep_timestamp),
+                };
+                Drafts::Read { reader: import.read(used).map_err(unreadable)?, options, used }
+            }
         })
     }
 }
@@ -79,16 +82,16 @@ impl Records {
 /// One pass over some [`Records`].
 pub(super) enum Drafts<'r> {
     Given(std::iter::Enumerate<std::slice::Iter<'r, Draft>>),
-    Read { reader: Reader, options: &'r ImportOptions, is_archive: bool },
+    Read { reader: Reader, options: &'r ImportOptions, used: Used },
 }
 
 impl Drafts<'_> {
     pub fn next(&mut self) -> Result<Option<(u64, Draft)>, Halt> {
         Ok(match self {
             Self::Given(drafts) => drafts.next().map(|(at, draft)| (at as u64 + 1, draft.clone())),
-            Self::Read { reader, options, is_archive } => {
+            Self::Read { reader, options, used } => {
                 let mut next = reader.next().transpose().map_err(unreadable)?;
-                next.iter_mut().for_each(|(_, draft)| options.apply(draft, *is_archive));
+                next.iter_mut().for_each(|(_, draft)| options.apply(draft, *used));
                 next
             }
         })
@@ -103,7 +106,7 @@ impl Drafts<'_> {
 }
 
 impl ImportOptions {
-    fn apply(&self, draft: &mut Draft, is_archive: bool) {
+    fn apply(&self, draft: &mut Draft, used: Used) {
         for (payload, chosen) in [(&mut draft.key, &self.key), (&mut draft.value, &self.value)] {
             match payload {
                 Payload::Text { encoding, .. } | Payload::Shown { encoding, .. } => {
@@ -114,9 +117,8 @@ impl ImportOptions {
             }
         }
         draft.headers.extend_from_slice(&self.headers);
-        let keeps = |choice: Option<bool>| choice.unwrap_or(is_archive);
-        draft.partition = self.partition.or(draft.partition.filter(|_| keeps(self.keep_partition)));
-        draft.timestamp = self.timestamp.or(draft.timestamp.filter(|_| keeps(self.keep_timestamp)));
+        draft.partition = self.partition.or(draft.partition.filter(|_| used.partition));
+        draft.timestamp = self.timestamp.or(draft.timestamp.filter(|_| used.timestamp));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Files as people and programs write them, and what is said of those that cannot be read.
 
 use ksift_engine::import::Form::{self, Csv, Edn, Json, Jsonl, Lines};
-use ksift_engine::import::{Error, Import, Preview};
+use ksift_engine::import::{Error, Import, Preview, Used};
 use ksift_engine::write::{Draft, DraftHeader, Encoding, Payload};
 use ksift_formats::{Format, SchemaId};
 
@@ -35,6 +35,7 @@ fn the_same_records_come_from_every_form_however_it_was_saved() {
     let files = [
         (Csv, format!("k1,{cell}\n,x;y\n")),
         (Csv, format!("k1;{cell}\n;\"x;y\"")),
+        (Csv, format!("sep=;\nk1;{cell}\n;\"x;y\"")),
         (Csv, format!("key,value\nk1,{cell}\n,x;y\n")),
         (Csv, format!("Orders, March\t\t\n\n Value \tKEY\tNote\n{cell}\tk1\t\n\t\t\nx;y\t\tnew\n")),
         (Csv, format!("sep=;\nKey;Value;\nk1;{cell};\n;\"x;y\";\n")),
@@ -102,7 +103,7 @@ fn a_preview_counts_everything_and_says_what_was_left_out() {
 
 #[test]
 fn an_error_names_the_line_and_the_cause() {
-    let cases: [(Form, &[u8], u64, &str); 21] = [
+    let cases: [(Form, &[u8], u64, &str); 24] = [
         (Jsonl, b"{\"value\":1}\n{\"key\":\"k\"}\n", 2, "no `value`"),
         (Jsonl, b"{\"value\":1}\n\n{\"value\":\"cut\n{\"value\":2}\n", 3, "not valid JSON"),
         (Jsonl, b"{\"value\":{\"a\":1}\n{\"value\":2}\n", 1, "on line 2"),
@@ -123,7 +124,10 @@ fn an_error_names_the_line_and_the_cause() {
         (Csv, b"topic,key,value.id\nt,a,1\n", 1, "flat CSV"),
         (Csv, b"topic,key,payload\nt,a,1\n", 1, "no `value` column"),
         (Csv, b"key,value,value_format\na,cut short", 2, "the heading has 3"),
-        (Csv, b"timestamp,key,value\n1.798E+12,a,1\n", 2, "epoch milliseconds"),
+        (Csv, b"key,value,value_format\nTotal,,\n", 2, "neither"),
+        (Csv, b"Orders,\na,1\n", 1, "a title or a record"),
+        (Csv, b"key, value\na, 1\n", 1, "a space follows"),
+        (Lines, b"a\rb\r", 1, "carriage return"),
     ];
     for (form, file, line, cause) in cases {
         let error = preview(form, file).err().unwrap_or_else(|| panic!("{}", file.escape_ascii()));
@@ -132,6 +136,16 @@ fn an_error_names_the_line_and_the_cause() {
             "{cause}: {error}"
         );
     }
+}
+
+#[test]
+fn a_timestamp_that_a_spreadsheet_has_rounded_matters_only_if_it_is_used() {
+    let file = saved(b"timestamp,key,value\n1.798E+12,a,1\n");
+    let import = Import::open(file.path(), Some(Csv)).unwrap();
+    let mut readers =
+        [false, true].map(|timestamp| import.read(Used { timestamp, partition: true }).unwrap());
+    assert_eq!(readers[0].next().unwrap().unwrap(), (2, pair(typed("a"), "1")));
+    assert!(readers[1].next().unwrap().unwrap_err().to_string().contains("epoch milliseconds"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ impl Ksift {
     /// The environment is empty, so that the developer's own settings play no part.
     pub fn new(arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ksift"));
-        command.args(arguments).env_clear().env("TZ", "UTC");
+        command.args(arguments).env_clear().env("TZ", "UTC").stdin(Stdio::null());
         Self(command)
     }
 
@@ -36,9 +36,14 @@ impl Ksift {
         self
     }
 
+    pub fn stdin(mut self, file: std::fs::File) -> Self {
+        self.0.stdin(file);
+        self
+    }
+
     pub fn spawn(mut self) -> Running {
         let stderr = NamedTempFile::new().unwrap();
-        self.0.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(stderr.reopen().unwrap());
+        self.0.stdout(Stdio::piped()).stderr(stderr.reopen().unwrap());
         let mut child = self.0.spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         // With no buffer here, a test that does not read stalls the pipe, as a slow user would.

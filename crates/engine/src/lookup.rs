@@ -20,7 +20,7 @@ const SAMPLE_BYTES: usize = 8 << 20;
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
 /// Reading through this many offsets costs about as much as starting again after them.
 const SHORT_GAP: i64 = 20_000;
-const RUNS_AT_ONCE: usize = 4;
+pub(crate) const RUNS_AT_ONCE: usize = 4;
 
 /// Some offsets of one partition.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -123,11 +123,12 @@ fn flat_csv_has_a_column_for_a_field_that_only_the_last_record_has() {
 #[test]
 fn flat_csv_refuses_more_columns_than_it_can_hold() {
     let mut kafka = Kafka::shared();
-    let topic = topic_of(&mut kafka, &[&json!(vec![0; 40_000]).to_string()]);
-    assert_eq!(
-        kafka.search(&topic, &["-o", "csv-flat"]).run().exits(2).says("too many").text(),
-        ""
-    );
+    let wide = [json!(vec![0; 40_000]), json!({"n".repeat(10_000): vec![0; 1000]})];
+    let topic = topic_of(&mut kafka, &[&wide[0].to_string(), &wide[1].to_string()]);
+    for offsets in ["..0", "1.."] {
+        let export = kafka.search(&topic, &["-o", "csv-flat", "--offset", offsets]);
+        assert_eq!(export.run().exits(2).says("too many").text(), "");
+    }
 }
 
 #[test]

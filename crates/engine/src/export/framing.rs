@@ -54,13 +54,17 @@ impl Framing for List {
     }
 
     fn close(&mut self, is_complete: bool) -> Result<Vec<u8>, Error> {
-        if std::mem::replace(&mut self.is_closed, true) || !is_complete {
+        if std::mem::replace(&mut self.is_closed, true) {
             return Ok(Vec::new());
         }
-        Ok(match (self.is_open, self.may_be_empty) {
-            (true, _) => self.closing.into(),
-            (false, true) => [&self.opening, self.closing.trim_ascii_start()].concat(),
-            (false, false) => Vec::new(),
+        Ok(match (self.is_open, is_complete) {
+            (true, true) => self.closing.into(),
+            // The last row's line is ended all the same.
+            (true, false) => self.closing.iter().copied().take(1).collect(),
+            (false, true) if self.may_be_empty => {
+                [&self.opening, self.closing.trim_ascii_start()].concat()
+            }
+            (false, _) => Vec::new(),
         })
     }
 }

@@ -29,7 +29,8 @@ pub enum Error {
     #[error("cannot keep the rows in a temporary file (TMPDIR says where): {0}")]
     Spool(#[from] std::io::Error),
     #[error(
-        "the records have too many different fields for flat CSV, which takes {MAX_FIELDS}: \
+        "the records have too many different fields for flat CSV, which takes {MAX_FIELDS} \
+         with 8 MiB of names: \
          select some, or export as csv"
     )]
     TooManyColumns,

@@ -2,13 +2,13 @@
 //!
 //! They are read partition by partition, so their rows wait in a temporary file for their turn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use ksift_formats::Decoder;
 
 use super::framing::Framing;
@@ -60,13 +60,13 @@ pub async fn rows(
         runs.first().ok_or_else(|| crate::Error::contradiction("rows", "no row is named"))?;
     let (render, framing) = form.set_up(&plan(first).await?, &topics, layout).await?;
 
-    let mut shelf = Shelf { file: BufWriter::new(tempfile::tempfile()?), length: 0 };
-    let mut spans = BTreeMap::new();
-    for run in &runs {
-        for (offset, span) in shelf.gather(plan(run).await?, run, render.clone()).await? {
-            spans.insert((run.topic.as_str(), run.partition, offset), span);
-        }
-    }
+    let shelf = Mutex::new(Shelf { file: BufWriter::new(tempfile::tempfile()?), length: 0 });
+    let read = |run| {
+        let (plan, render, shelf) = (plan(run), render.clone(), &shelf);
+        async move { gather(plan.await?, run, render, shelf).await }
+    };
+    let reads = stream::iter(Vec::from_iter(runs.iter().map(read))).buffered(lookup::RUNS_AT_ONCE);
+    let spans: HashMap<_, _> = reads.try_concat().await?.into_iter().collect();
     let span_of = |Place { topic, partition, offset }: &Place| {
         spans.get(&(topic.as_str(), *partition, *offset)).cloned().ok_or_else(|| {
             Error::Incomplete(format!(
@@ -75,6 +75,7 @@ pub async fn rows(
         })
     };
     let spans = places.iter().map(span_of).collect::<Result<Vec<_>, _>>()?.into_iter();
+    let shelf = shelf.into_inner().expect("nothing panics under it");
     let file = shelf.file.into_inner().map_err(io::IntoInnerError::into_error)?;
     let mut pieces = Pieces { file, spans, framing };
     Ok(stream::iter(std::iter::from_fn(move || pieces.next().transpose())).boxed())
@@ -86,36 +87,40 @@ struct Shelf {
 }
 
 impl Shelf {
-    /// Keeps the rows of `run`, and gives each one's offset and its place in the file.
-    async fn gather(
-        &mut self,
-        plan: Plan,
-        run: &Places,
-        render: Arc<dyn Render>,
-    ) -> Result<Vec<(i64, Range<u64>)>, Error> {
-        let picker = Picker { offsets: run.offsets.clone(), render };
-        let mut search = plan.run(Some(Arc::new(picker)), Limits::default());
-        let mut spans = Vec::new();
-        loop {
-            match search.next().await {
-                Event::Rows(rows) => {
-                    for (offset, row) in rows.iter().filter_map(<[u8]>::split_first_chunk) {
-                        self.file.write_all(row)?;
-                        let start = self.length;
-                        self.length += row.len() as u64;
-                        spans.push((i64::from_ne_bytes(*offset), start..self.length));
-                    }
+    /// Gives where in the file the row lies.
+    fn keep(&mut self, row: &[u8]) -> io::Result<Range<u64>> {
+        self.file.write_all(row)?;
+        let start = self.length;
+        self.length += row.len() as u64;
+        Ok(start..self.length)
+    }
+}
+
+/// Puts the rows of `run` on the shelf, and gives each one's place in Kafka and there.
+async fn gather<'a>(
+    plan: Plan,
+    run: &'a Places,
+    render: Arc<dyn Render>,
+    shelf: &Mutex<Shelf>,
+) -> Result<Vec<((&'a str, i32, i64), Range<u64>)>, Error> {
+    let picker = Picker { offsets: run.offsets.clone(), render };
+    let mut search = plan.run(Some(Arc::new(picker)), Limits::default());
+    let mut spans = Vec::new();
+    loop {
+        match search.next().await {
+            Event::Rows(rows) => {
+                let mut shelf = shelf.lock().expect("nothing panics under it");
+                for (offset, row) in rows.iter().filter_map(<[u8]>::split_first_chunk) {
+                    let place = (&*run.topic, run.partition, i64::from_ne_bytes(*offset));
+                    spans.push((place, shelf.keep(row)?));
                 }
-                Event::Done(summary) => {
-                    return match summary.problems.first() {
-                        Some(problem) if spans.len() < run.offsets.len() => {
-                            Err(Error::Incomplete(format!("not read: {problem}")))
-                        }
-                        _ => Ok(spans),
-                    };
-                }
-                _ => {}
             }
+            Event::Done(summary) => {
+                let problem = summary.problems.first().filter(|_| spans.len() < run.offsets.len());
+                let unread = problem.map(|problem| format!("not read: {problem}"));
+                return unread.map(Error::Incomplete).map_or(Ok(spans), Err);
+            }
+            _ => {}
         }
     }
 }

@@ -3,58 +3,20 @@
 //! Every field that any thread meets gets a number in one shared [`Fields`]. A row is its finished
 //! cells and the number of each, which is enough to put them in their columns later.
 
+mod fields;
 mod walk;
 
-use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
 use ksift_formats::{Arena, Body, Decoded, Decoder, Part, Record, Value};
+
+use fields::FieldId;
+pub(crate) use fields::{Fields, MAX_FIELDS, OVERFLOW, ROOT};
 
 use super::cell::write_cell;
 use super::members::{Members, Shape};
 use super::style::{text_of, value_of};
 use super::{Field, Found, Render, RowWriter, TextStyle};
-
-/// Of fields at every level. A spreadsheet has half as many columns.
-pub(crate) const MAX_FIELDS: usize = 32_768;
-const MAX_NAME_BYTES: usize = 8 << 20;
-/// The parent of a record's own members.
-pub(crate) const ROOT: FieldId = 0;
-/// Stands for every field past the limits.
-pub(crate) const OVERFLOW: FieldId = MAX_FIELDS as FieldId;
-
-pub(crate) type FieldId = u16;
-
-/// The fields met so far, as a tree. An array's items are its members `0`, `1` and so on.
-pub(crate) struct Fields {
-    pub nodes: Vec<Node>,
-    name_bytes: usize,
-}
-
-#[derive(Default)]
-pub(crate) struct Node {
-    pub parent: FieldId,
-    pub name: Arc<str>,
-    children: HashMap<Arc<str>, FieldId>,
-}
-
-impl Fields {
-    fn find(&self, parent: FieldId, name: &str) -> Option<(Arc<str>, FieldId)> {
-        let (name, id) = self.nodes.get(usize::from(parent))?.children.get_key_value(name)?;
-        Some((name.clone(), *id))
-    }
-
-    fn add(&mut self, parent: FieldId, name: &str) -> Option<(Arc<str>, FieldId)> {
-        let has_room = self.nodes.len() < MAX_FIELDS && self.name_bytes < MAX_NAME_BYTES;
-        if has_room && self.find(parent, name).is_none() {
-            let (name, id) = (Arc::<str>::from(name), self.nodes.len() as FieldId);
-            self.name_bytes += name.len();
-            self.nodes[usize::from(parent)].children.insert(name.clone(), id);
-            self.nodes.push(Node { parent, name, children: HashMap::new() });
-        }
-        self.find(parent, name)
-    }
-}
 
 pub(crate) struct Flat {
     shape: Shape,
@@ -64,8 +26,7 @@ pub(crate) struct Flat {
 
 impl Flat {
     pub fn new(shape: Shape) -> Self {
-        let fields = RwLock::new(Fields { nodes: vec![Node::default()], name_bytes: 0 });
-        Self { labels: shape.labels(), shape, fields }
+        Self { labels: shape.labels(), shape, fields: RwLock::new(Fields::new()) }
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) const EXTENSION: &str = "ksift";
 pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error("it is not a plain file, which an archive must be to be searched")]
+    NotAFile,
     #[error("it is not a ksift archive: write one with `-o archive`")]
     NotAnArchive,
     #[error("it is an archive of version {0}, which this ksift cannot read: use a newer one")]
@@ -50,7 +52,8 @@ pub struct Archive {
 
 impl Archive {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::of_file(File::open(path)?)
+        let file = File::open(path)?;
+        if file.metadata()?.is_file() { Self::of_file(file) } else { Err(Error::NotAFile) }
     }
 
     pub(crate) fn of_file(mut file: File) -> Result<Self, Error> {

@@ -27,7 +27,7 @@ pub enum Error {
     #[error(transparent)]
     Query(#[from] crate::Error),
     #[error("cannot keep the rows in a temporary file (TMPDIR says where): {0}")]
-    Spool(#[from] std::io::Error),
+    Spool(std::io::Error),
     #[error(
         "the records have too many different fields for flat CSV, which takes {MAX_FIELDS} \
          with 8 MiB of names: \
@@ -38,6 +38,13 @@ pub enum Error {
     Archive(String),
     #[error("the export is incomplete: {0}")]
     Incomplete(String),
+}
+
+// Derived, it would make the cause a source too, and callers would print it twice.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Spool(error)
+    }
 }
 
 /// A search whose rows are the pieces of a file. Dropping it cancels its work.

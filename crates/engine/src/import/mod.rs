@@ -30,7 +30,7 @@ const MAX_RECORD_BYTES: usize = 64 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("cannot read the input: {0}")]
+    #[error(transparent)]
     Io(#[from] io::Error),
     #[error("cannot read {path}: {error}")]
     Open { path: String, error: io::Error },

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 
 use tempfile::tempdir;
 
+use crate::archives::Archive;
 use crate::exports::AWKWARD;
-use crate::produce::contents;
-use crate::support::{Kafka, Record, T0, values};
+use crate::support::{Kafka, Record, T0, by_time, values};
 
 /// Records that every form must bring back to the byte.
 fn awkward(topic: &str) -> Vec<Record> {
@@ -30,13 +30,17 @@ fn awkward(topic: &str) -> Vec<Record> {
     (0..).zip(texts.into_iter().chain(others)).map(|(n, record)| record.at(T0 - n)).collect()
 }
 
+fn as_if_in(topic: &str, records: Vec<Record>) -> Vec<Record> {
+    records.into_iter().map(|record| Record { topic: topic.to_owned(), ..record }).collect()
+}
+
 #[test]
 fn every_form_brings_back_keys_values_and_headers() {
     let mut kafka = Kafka::shared();
     let (topic, folder) = (kafka.topic("source", 1), tempdir().unwrap());
     let spaced = Record::new(&topic, "{\r\n \"a\": \"\\u00f6\" }\n").header("h", Some(b"[\n1]"));
     kafka.produce(awkward(&topic).into_iter().chain([spaced]));
-    let original = contents(kafka.read(&topic));
+    let original = kafka.read(&topic);
 
     for (form, extension, keeps_spacing) in [
         ("jsonl", "jsonl", false),
@@ -50,8 +54,8 @@ fn every_form_brings_back_keys_values_and_headers() {
             (kafka.topic(form, 1), folder.path().join("export").with_extension(extension));
         let file = file.to_str().unwrap();
         kafka.search(&topic, &["-o", form, "--output-file", file]).run().exits(0);
-        kafka.send(&into, &["--input", file]).run().exits(0);
-        let mut copy = contents(kafka.read(&into));
+        kafka.ksift(&["produce", &into, "--input", file, "--keep-timestamp"]).run().exits(0);
+        let mut copy = as_if_in(&topic, kafka.read(&into));
         if !keeps_spacing {
             let json =
                 |record: &Record| serde_json::from_str::<serde_json::Value>(record.text()).unwrap();
@@ -65,11 +69,10 @@ fn every_form_brings_back_keys_values_and_headers() {
 fn an_archive_written_newest_first_is_restored_in_order_with_its_partitions_and_times() {
     let mut kafka = Kafka::shared();
     let ((topic, all), into) = (kafka.orders(&[7, 0, 12]), kafka.topic("restored", 3));
-    let archive = crate::archives::Archive::of(kafka.search(&topic, &["--newest"]));
-    let restore = kafka.send(&into, &["--input", "-"]);
+    let archive = Archive::of(kafka.search(&topic, &["--newest"]));
+    let restore = kafka.ksift(&["produce", &into, "--input", "-"]);
     restore.stdin(File::open(archive.path()).unwrap()).run().exits(0);
-    let expected = all.into_iter().map(|record| Record { topic: into.clone(), ..record });
-    assert_eq!(crate::support::by_time(kafka.read(&into)), Vec::from_iter(expected));
+    assert_eq!(by_time(kafka.read(&into)), as_if_in(&into, all));
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn standard_input_is_checked_whole_before_its_first_record_is_sent() {
     let import = |kafka: &Kafka, last: &str| {
         let file = folder.path().join("input");
         fs::write(&file, "k,v\n".repeat(20_000) + last).unwrap();
-        let send = kafka.send(&topic, &["--input", "-", "--input-format", "csv"]);
+        let send = kafka.ksift(&["produce", &topic, "--input", "-", "--input-format", "csv"]);
         send.stdin(File::open(file).unwrap()).run()
     };
     import(&kafka, "no value\n").exits(2).says("line 20001").says("nothing was sent");
@@ -92,13 +95,13 @@ fn standard_input_is_checked_whole_before_its_first_record_is_sent() {
 fn a_damaged_archive_sends_nothing() {
     let mut kafka = Kafka::shared();
     let ((topic, _), into) = (kafka.orders(&[3, 3]), kafka.topic("unharmed", 2));
-    let archive = crate::archives::Archive::of(kafka.search(&topic, &[]));
+    let archive = Archive::of(kafka.search(&topic, &[]));
     let mut bytes = fs::read(archive.path()).unwrap();
     let manifest = bytes.windows(9).position(|window| window == br#"{"topics""#).unwrap();
     bytes[manifest - 1] ^= 1;
     fs::write(archive.path(), bytes).unwrap();
     kafka
-        .send(&into, &["--input", archive.path()])
+        .ksift(&["produce", &into, "--input", archive.path()])
         .run()
         .exits(2)
         .says("partition 1, offsets 0..2");

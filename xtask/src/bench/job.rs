@@ -36,6 +36,8 @@ pub struct Job {
     pub label: String,
     pub words: Vec<OsString>,
     pub output: Output,
+    /// Shell commands to run before and after it, untimed. The second gives the answer in its place.
+    pub around: Option<[String; 2]>,
 }
 
 impl Job {
@@ -53,6 +55,7 @@ impl Job {
             label: label.to_owned(),
             words: words.map(OsString::from).collect(),
             output,
+            around: None,
         }
     }
 

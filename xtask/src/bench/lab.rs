@@ -92,6 +92,10 @@ impl Lab {
         self.target.join("bench").join(name)
     }
 
+    pub fn bootstrap(&self) -> &str {
+        &self.bootstrap
+    }
+
     pub fn binary(&self) -> PathBuf {
         self.target.join("release/ksift")
     }

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use ksift_testkit::tools;
 use tempfile::NamedTempFile;
 
 use super::job::{Job, Output, Question};
@@ -44,6 +45,8 @@ pub fn once(job: &Job) -> Result<Sample> {
 }
 
 fn run(job: &Job) -> Result<Sample> {
+    let shell = |line: &String| tools::run(Command::new("sh").args(["-c", line]));
+    job.around.as_ref().map(|[before, _]| shell(before)).transpose()?;
     let usage = NamedTempFile::new()?;
     let mut errors = tempfile::tempfile()?;
     let start = Instant::now();
@@ -73,6 +76,7 @@ fn run(job: &Job) -> Result<Sample> {
     errors.rewind()?;
     errors.read_to_string(&mut message)?;
     ensure!(status.success(), "{status}\n{message}");
+    let answer = job.around.as_ref().map_or(Ok(answer), |[_, after]| shell(after))?;
     let [user, system, kibibytes] = numbers(&fs::read_to_string(usage.path())?)?[..] else {
         bail!("GNU time did not give three figures");
     };

@@ -99,11 +99,11 @@ impl ConnectionArgs {
         Ok(Connection { cluster: self.set_up(&profile)?, _demo: demo })
     }
 
-    /// The types of the keys and of the values, unless they are of schemas in files.
+    /// The types of the keys and of the values, for a command that may take them from a registry.
     pub fn take_message_types(&mut self) -> [Option<String>; 2] {
         let SchemaArgs { schema, message_type, key_schema, key_message_type } = &mut self.schemas;
         [(key_message_type, key_schema), (message_type, schema)]
-            .map(|(name, files)| name.take_if(|_| files.is_empty()))
+            .map(|(name, files)| if files.is_empty() { name.take() } else { name.clone() })
     }
 
     fn set_up(&self, profile: &Profile) -> anyhow::Result<Cluster> {

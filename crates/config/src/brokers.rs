@@ -1,5 +1,7 @@
 //! The Kafka client's settings.
 
+use std::time::Duration;
+
 use ksift_kafka::Settings;
 use ksift_kafka::batch::Codec;
 
@@ -8,6 +10,7 @@ use crate::properties::names::BROKER_TLS;
 use crate::{Error, login, tls};
 
 const BOOTSTRAP: &str = "bootstrap.servers";
+const DELIVERY_TIMEOUT: &str = "delivery.timeout.ms";
 const PROTOCOL: &str = "security.protocol";
 const REWRITE: &str = "ksift.rewrite";
 /// A request carries it behind a 16-bit length.
@@ -53,9 +56,11 @@ pub(crate) fn settings(reader: &Reader, warnings: &mut Vec<String>) -> Result<Se
     if let Some(limit) = reader.millis("default.api.timeout.ms")? {
         (settings.start_patience, settings.read_patience) = (limit, limit);
     }
-    if let Some(limit) = reader.millis("delivery.timeout.ms")? {
-        settings.write_patience = limit;
-    }
+    settings.write_patience = match reader.text(DELIVERY_TIMEOUT)?.as_deref().map(str::trim) {
+        // To librdkafka that is no limit.
+        Some("0") => Duration::MAX,
+        _ => reader.millis(DELIVERY_TIMEOUT)?.unwrap_or(settings.write_patience),
+    };
     let codecs = Codec::ALL.map(|codec| (codec.name(), codec));
     settings.codec = reader.choice("compression.type", &codecs)?.unwrap_or(settings.codec);
     Ok(settings)

@@ -9,6 +9,8 @@
 //! Fetching, filtering and rendering happen on the tokio runtime's workers, a fetch at a time.
 //! Only ordering the finished rows is left to the caller's task.
 //!
+//! Whatever sends records to Kafka is in [`write`].
+//!
 //! [`export`] makes a file of a search's rows, [`import`] reads records from one, and an
 //! [`archive`] is a file that can be searched as a cluster is.
 

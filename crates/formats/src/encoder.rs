@@ -23,7 +23,8 @@ pub struct Target {
     pub version: Option<u32>,
     /// A schema of the registry, in place of a subject's. It counts only if no subject is given.
     pub schema_id: Option<SchemaId>,
-    /// A Protobuf type, in full or by its last parts. The default is the first in the schema.
+    /// A Protobuf type, in full or by its last parts. The default is the one that the subject
+    /// is named after, or else the first in the schema.
     pub message_type: Option<String>,
 }
 
@@ -95,6 +96,7 @@ impl Encoder {
             })),
             Some(found) => {
                 let (id, schema) = found?;
+                let message_type = message_type.or_else(|| named_after(&subject, &schema));
                 Self::by_registered(format, schema.into(), SchemaId::Id(id), message_type)
             }
         }
@@ -278,6 +280,12 @@ impl BySchema {
         self.validator.iter().try_for_each(|validator| validator.check(json))?;
         Ok([&self.prefix, json.as_bytes()].concat())
     }
+}
+
+/// Confluent's subjects `NAME` and `TOPIC-NAME` hold a type's full name.
+fn named_after<'s>(subject: &'s str, schema: &Schema) -> Option<&'s str> {
+    let Definition::Protobuf(protobuf) = &schema.definition else { return None };
+    subject.rsplit('-').next().filter(|name| protobuf.message_types().iter().any(|it| it == name))
 }
 
 fn unusable(fault: Fault) -> SetupError {

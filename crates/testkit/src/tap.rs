@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
+const PRODUCE: i16 = 0;
 const FETCH: i16 = 1;
 /// From this version of Fetch on, a response's header ends in a count of tagged fields.
 const FLEXIBLE_FETCH: i16 = 12;
@@ -31,6 +32,7 @@ struct State {
     seen: Seen,
     fetches: usize,
     cut_every: Option<usize>,
+    writes_left: Option<usize>,
 }
 
 impl Tap {
@@ -60,6 +62,11 @@ impl Tap {
     pub fn cut_every(&self, nth: Option<usize>) {
         lock(&self.state).cut_every = nth;
     }
+
+    /// Cuts the response to every produce request after the next `count`. The broker still gets them.
+    pub fn cut_writes_after(&self, count: Option<usize>) {
+        lock(&self.state).writes_left = count;
+    }
 }
 
 /// Takes one request at a time, as a broker does.
@@ -84,6 +91,11 @@ impl State {
         let short = |at: usize| i16::from_be_bytes([request[at], request[at + 1]]);
         let (api, version, id_length) = (short(4), short(6), short(12).max(0) as usize);
         self.seen.client_ids.insert(String::from_utf8_lossy(&request[14..][..id_length]).into());
+        if let (PRODUCE, Some(left)) = (api, self.writes_left) {
+            self.writes_left = Some(left.saturating_sub(1));
+            self.seen.cuts += usize::from(left == 0);
+            return left == 0;
+        }
         if api != FETCH {
             return false;
         }

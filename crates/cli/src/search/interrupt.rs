@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+#[cfg(unix)]
+use tokio::signal::unix;
 use tokio::sync::Notify;
 
 use crate::exit::Exit;
@@ -22,15 +24,30 @@ pub struct Interrupt {
 impl Interrupt {
     pub fn listen() -> Arc<Self> {
         let interrupt = Arc::<Self>::default();
-        tokio::spawn(interrupt.clone().watch());
+        let listener = interrupt.clone();
+        tokio::spawn(async move {
+            if tokio::signal::ctrl_c().await.is_ok() {
+                listener.raise().await;
+            }
+        });
         interrupt
     }
 
-    /// A write to a pipe that nobody reads cannot be interrupted, so the process then ends from here.
-    async fn watch(self: Arc<Self>) {
-        if tokio::signal::ctrl_c().await.is_err() {
-            return;
+    /// Takes SIGTERM for Ctrl-C, where ending with no summary would lose track of what was written.
+    pub fn also_terminate(self: Arc<Self>) -> Arc<Self> {
+        #[cfg(unix)]
+        if let Ok(mut terminate) = unix::signal(unix::SignalKind::terminate()) {
+            let interrupt = self.clone();
+            tokio::spawn(async move {
+                terminate.recv().await;
+                interrupt.raise().await;
+            });
         }
+        self
+    }
+
+    /// A write to a pipe that nobody reads cannot be interrupted, so the process then ends from here.
+    async fn raise(&self) {
         self.signal.notify_one();
         loop {
             let before = self.writes.load(Ordering::Relaxed);

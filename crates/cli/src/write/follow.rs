@@ -29,7 +29,10 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(args: &FollowArgs) -> Self {
-        Self { is_for_people: args.summary == SummaryForm::Text, interrupt: Interrupt::listen() }
+        Self {
+            is_for_people: args.summary == SummaryForm::Text,
+            interrupt: Interrupt::listen().also_terminate(),
+        }
     }
 
     pub fn note(&self, text: &str) {
@@ -48,11 +51,6 @@ impl Follower {
 
     /// Whatever stops the job, its report is waited for: only that says what was written.
     pub async fn follow(&self, mut sending: Sending) -> Box<Report> {
-        let canceller = sending.canceller();
-        tokio::spawn(async move {
-            terminated().await;
-            canceller.cancel();
-        });
         let bar = ProgressBar::no_length();
         loop {
             match self.unless_interrupted(sending.next()).await {
@@ -61,7 +59,9 @@ impl Follower {
                 Some(SendEvent::Waiting(why)) => {
                     bar.suspend(|| self.note(&format!("{why}; trying again")));
                 }
-                Some(SendEvent::Outcomes(outcomes)) => bar.suspend(|| print_lines(&outcomes)),
+                Some(SendEvent::Outcomes(outcomes)) => {
+                    bar.suspend(|| self.interrupt.around_write(|| print_lines(&outcomes)));
+                }
                 Some(SendEvent::Done(report)) => {
                     bar.finish_and_clear();
                     return report;
@@ -93,18 +93,6 @@ pub fn print_lines(items: &[impl Serialize]) {
         serde_json::to_writer(&mut out, item)?;
         writeln!(out)
     });
-}
-
-/// As a service manager or `timeout` asks.
-async fn terminated() {
-    #[cfg(unix)]
-    if let Ok(mut signal) =
-        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
-    {
-        signal.recv().await;
-        return;
-    }
-    std::future::pending().await
 }
 
 fn draw(bar: &ProgressBar, SendProgress { checking, done, total, elapsed_ms }: SendProgress) {

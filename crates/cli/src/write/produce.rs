@@ -117,7 +117,7 @@ pub struct ProduceArgs {
 }
 
 pub async fn run(args: ProduceArgs, mut connection: ConnectionArgs) -> anyhow::Result<Exit> {
-    let encodings = args.record.encodings(connection.take_message_types());
+    let encodings = args.record.encodings(connection.take_message_types())?;
     let connection = connection.open_brokers()?;
     let (cluster, topic) = (&connection.cluster, &args.topic);
     if args.example || args.subjects {

@@ -93,18 +93,25 @@ fn format_help() -> String {
 
 impl RecordArgs {
     /// Of the key and of the value, as are the `message_types`.
-    pub fn encodings(&self, [key_type, value_type]: [Option<String>; 2]) -> [Encoding; 2] {
-        [
+    pub fn encodings(
+        &self,
+        [key_type, value_type]: [Option<String>; 2],
+    ) -> anyhow::Result<[Encoding; 2]> {
+        let [key, value] = [
             (&self.key_format, &self.key_subject, self.key_version, key_type),
             (&self.value_format, &self.value_subject, self.value_version, value_type),
         ]
-        .map(|(format, subject, version, message_type)| Encoding {
-            format: format.clone().unwrap_or_default(),
-            subject: subject.clone(),
-            version,
-            schema_id: None,
-            message_type,
-        })
+        .map(|(format, subject, version, message_type)| {
+            let (format, subject) = (format.clone().unwrap_or_default(), subject.clone());
+            ensure!(
+                format == Format::Auto
+                    || format.schema_kind().is_some()
+                    || subject.is_none() && version.is_none(),
+                "{format} is written with no subject: leave the format out to use the subject's"
+            );
+            Ok(Encoding { format, subject, version, schema_id: None, message_type })
+        });
+        Ok([key?, value?])
     }
 
     /// `resolve` gives the format that a value's encoding comes to.

@@ -52,7 +52,7 @@ pub fn run(args: TemplateArgs, mut connection: ConnectionArgs) -> anyhow::Result
     let (folder, mut out) = (&args.folder, io::stdout().lock());
     match args.action {
         Action::Save { name, replace, record } => {
-            let encodings = record.encodings(connection.take_message_types());
+            let encodings = record.encodings(connection.take_message_types())?;
             let record =
                 record.record(folder, &encodings, |it: &Encoding| Ok(it.format.clone()))?;
             let templates = folder.templates()?;

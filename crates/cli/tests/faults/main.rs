@@ -15,3 +15,4 @@ mod strangers;
 mod support;
 mod tails;
 mod truncation;
+mod writes;

@@ -94,6 +94,15 @@ fn a_tail_logs_in_again_as_its_sessions_end() {
 }
 
 #[test]
+fn a_long_send_logs_in_again_before_its_sessions_end() {
+    let client = Client::new("BRIEF", &login("SCRAM-SHA-512", "alice", PASSWORD));
+    let trickle =
+        ["produce", "written", "--value", "${index}", "--repeat", "25", "--delay", "100ms"];
+    client.run(&trickle).exits(0);
+    assert_eq!(client.run(&["search", "written", "--count"]).exits(0).text(), "25\n");
+}
+
+#[test]
 fn a_tail_renews_its_token() {
     let lifetime = Duration::from_secs(5);
     let endpoint = TokenEndpoint::start(lifetime).unwrap();

@@ -35,7 +35,7 @@ rights = [
 for done in admin.create_acls(rights).values():
     done.result()
 
-names = ["orders", "pay", "hidden", "large", "live-oauth", "live-scram"]
+names = ["orders", "pay", "hidden", "large", "live-oauth", "live-scram", "written"]
 for done in admin.create_topics([NewTopic(name, 3) for name in names]).values():
     done.result()
 

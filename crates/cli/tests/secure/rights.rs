@@ -59,3 +59,10 @@ fn the_list_of_topics_holds_those_that_may_be_described() {
         ["orders", "pay"]
     );
 }
+
+#[test]
+fn a_write_that_is_not_allowed_is_refused_at_once() {
+    // Patience would last a day, so a refusal that is retried shows as a hang.
+    let produce = ["produce", "orders", "--value", "v", "-X", "delivery.timeout.ms=86400000"];
+    reader().run(&produce).exits(2).says("the Write right").says("1 refused");
+}

@@ -43,7 +43,7 @@ pub async fn originals(
         topic,
         schemas: SourceSchemas::new(from, formats),
         translator: Translator::new(to),
-        subjects: Vec::new(),
+        encodings: Vec::new(),
     };
     let (mut originals, mut bytes) = (Vec::new(), 0);
     for run in lookup::runs(places) {
@@ -106,8 +106,8 @@ struct Retyper<'a> {
     topic: &'a str,
     schemas: SourceSchemas,
     translator: Translator,
-    /// The subject and version of each of the destination's schemas that has been met.
-    subjects: Vec<((SchemaId, Part), Encoding)>,
+    /// How to write by each of the destination's schemas that has been met.
+    encodings: Vec<((SchemaId, Part), Encoding)>,
 }
 
 impl Retyper<'_> {
@@ -150,8 +150,9 @@ impl Retyper<'_> {
         let typed = match (text_of(&decoded, TextStyle::Raw, &arena), format) {
             (Value::Text(text), Some(format)) => {
                 let id = id.filter(|_| format.schema_kind().is_some());
-                let message_type = self.from.sources.message_type(record, part);
-                let named = id.map(|id| self.subject(id, part)).unwrap_or_default();
+                let mut named = id.map(|id| self.encoding(id, part)).unwrap_or_default();
+                let message_type =
+                    self.from.sources.message_type(record, part).or(named.message_type.take());
                 Typed {
                     text: text.to_owned(),
                     encoding: Encoding { format, message_type, ..named },
@@ -162,9 +163,9 @@ impl Retyper<'_> {
         Ok((Payload::Bytes { bytes: bytes.to_vec(), schema }, Some(typed)))
     }
 
-    /// The likeliest subject that has the schema `id`, if the registry tells.
-    fn subject(&mut self, id: SchemaId, part: Part) -> Encoding {
-        if let Some((_, known)) = self.subjects.iter().find(|(key, _)| *key == (id, part)) {
+    /// The schema `id`, its first type, and the likeliest of its subjects if the registry tells.
+    fn encoding(&mut self, id: SchemaId, part: Part) -> Encoding {
+        if let Some((_, known)) = self.encodings.iter().find(|(key, _)| *key == (id, part)) {
             return known.clone();
         }
         let registry = self.to.sources.registry();
@@ -174,8 +175,11 @@ impl Retyper<'_> {
         let subject = rank(names, self.topic, part).into_iter().next().map(|best| best.name);
         let found = versions.iter().find(|version| Some(&version.subject) == subject.as_ref());
         let version = found.map(|found| found.version);
-        let encoding = Encoding { subject, version, schema_id: Some(id), ..Encoding::default() };
-        self.subjects.push(((id, part), encoding.clone()));
+        let by_id = Encoding { schema_id: Some(id), ..Encoding::default() };
+        let encoder = by_id.encoder(self.to, self.topic, part).ok();
+        let message_type = encoder.and_then(|it| it.message_type().map(str::to_owned));
+        let encoding = Encoding { subject, version, message_type, ..by_id };
+        self.encodings.push(((id, part), encoding.clone()));
         encoding
     }
 }

@@ -92,8 +92,7 @@ impl<'j, S: Copy> Outbox<'j, S> {
         let producer = link.unless_cancelled(Producer::start(&cluster.client)).await?;
         let producer = producer.map_err(Halt::failed)?;
         if !producer.is_idempotent() {
-            let notice =
-                "the cluster allows no idempotent writes, so nothing is sent a second time";
+            let notice = "the cluster allows this user no idempotent writes, so nothing is sent a second time";
             report.notices.push(notice.to_owned());
         }
         Ok(Self {

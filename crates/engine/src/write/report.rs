@@ -147,7 +147,7 @@ impl From<Error> for Halt {
 }
 
 impl Report {
-    /// The first reason to stop is the one that is told, but a failure outweighs a cancel.
+    /// The first reason to stop, and the first failure, are the ones that are told.
     pub(super) fn halt(&mut self, Halt { stop, failure }: Halt) {
         if self.failure.is_none() {
             self.failure = failure.map(|failure| *failure);
@@ -159,6 +159,6 @@ impl Report {
 /// Joins numbers that follow each other.
 pub(super) fn ranges(mut numbers: Vec<[u64; 2]>) -> Vec<[u64; 2]> {
     numbers.sort_unstable();
-    let runs = numbers.chunk_by(|before, after| before[1] + 1 == after[0]);
+    let runs = numbers.chunk_by(|before, after| before[1] + 1 >= after[0]);
     runs.map(|run| [run[0][0], run[run.len() - 1][1]]).collect()
 }

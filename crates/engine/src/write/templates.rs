@@ -154,7 +154,9 @@ fn read(path: &Path) -> Result<Option<String>, Error> {
             return Err(io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)));
         }
         let mut decoding = DecodeReaderBytesBuilder::new();
-        io::read_to_string(decoding.strip_bom(true).build(file.take(MAX_FILE_BYTES)))
+        io::read_to_string(
+            decoding.utf8_passthru(true).strip_bom(true).build(file.take(MAX_FILE_BYTES)),
+        )
     };
     unless_missing(File::open(path).and_then(read)).map_err(at(path))
 }

@@ -7,5 +7,7 @@ mod export;
 mod harness;
 mod import;
 mod logs;
+mod originals;
 mod paging;
 mod prefilter;
+mod templates;

@@ -2,6 +2,7 @@
 
 mod auto;
 mod avro;
+mod examples;
 mod framing;
 mod local;
 mod number;

@@ -239,11 +239,10 @@ impl<T> Queue<T> {
             }
         }
         let is_in_doubt = self.sealed[0].is_in_doubt;
-        let patience = match error {
-            _ if is_in_doubt && self.identity.is_none() => Duration::ZERO,
-            Error::NoLeader | Error::Rejected { .. } if !self.has_written && !is_in_doubt => {
-                self.patience.min(FIRST_PATIENCE)
-            }
+        let is_plain = self.partition.leader.is_none() || matches!(error, Error::Rejected { .. });
+        let patience = match is_in_doubt {
+            true if self.identity.is_none() => Duration::ZERO,
+            false if is_plain && !self.has_written => self.patience.min(FIRST_PATIENCE),
             _ => self.patience,
         };
         let is_new = self.retry.is_none();

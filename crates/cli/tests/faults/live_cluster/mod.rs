@@ -2,6 +2,7 @@
 
 mod reads;
 mod stage;
+mod writes;
 
 use std::collections::BTreeSet;
 
@@ -15,7 +16,7 @@ use stage::{EVERYWHERE, Stage};
 
 /// One test, because three JVMs are costly to start.
 #[test]
-fn reads_survive_each_fault_or_name_what_it_cost() {
+fn reads_and_writes_survive_each_fault_or_name_what_it_cost() {
     let stage = &mut Stage::start();
     a_nearby_replica_is_read_in_place_of_the_leader(stage);
     connections_are_cut_in_mid_response(stage);
@@ -25,6 +26,7 @@ fn reads_survive_each_fault_or_name_what_it_cost() {
     records_are_deleted_ahead_of_the_scan(stage);
     the_topic_is_deleted_and_created_again(stage);
     a_leader_is_killed(stage);
+    writes::a_leader_is_killed_during_a_produce(stage);
     every_broker_is_restarted_in_turn(stage);
     an_unclean_election_discards_records(stage);
 

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::Writable;
 use super::{Error, Sending};
-use crate::{Cluster, Limits, Plan, Query, Summary, catalog};
+use crate::{Cluster, Limits, Plan, Query, Summary, Topics, catalog};
 use job::Job;
 use routes::Routes;
 
@@ -122,6 +122,7 @@ impl Replay {
         if self.cursor.is_none() || query.offsets.first.is_some() {
             query.offsets.last.get_or_insert(i64::MAX - 1);
         }
+        query.unordered |= self.cursor.is_none() && self.is_blind_to_merging();
         let plan = Plan::search(from, query, self.cursor.as_deref()).await?;
         refuse_unsuited(plan.query())?;
         for topic in plan.topics() {
@@ -139,6 +140,14 @@ impl Replay {
         }
         let checked = OnceLock::new();
         Ok(ReplayPlan(Arc::new(Planned { replay: self, plan, to: to.clone(), routes, checked })))
+    }
+
+    /// Whether the copies come out the same however the partitions are interleaved.
+    fn is_blind_to_merging(&self) -> bool {
+        matches!(&self.query.topics, Topics::Names(names) if names.len() == 1)
+            && !matches!(self.placement, Some(Placement::Hashed(_)))
+            && self.limits == Limits::default()
+            && self.records_per_second.is_none()
     }
 }
 

@@ -51,9 +51,10 @@ impl Trail {
 pub(super) fn cursor(plan: &Plan, trails: &[Trail], summary: &Summary) -> Option<String> {
     let sources = plan.marks.iter().zip(trails).zip(&summary.progress.partitions);
     let marks = sources.filter_map(|((mark, trail), coverage)| {
+        let is_uncounted = summary.pending_matches.is_none() && mark[Phase::Pending].len() > 0;
         let from = match trail.first_open {
             Some((_, offset)) => offset,
-            None if coverage.remaining == 0 => return None,
+            None if coverage.remaining == 0 => is_uncounted.then_some(i64::MAX)?,
             None => trail.after.max(mark.extent().start.saturating_add_unsigned(coverage.covered)),
         };
         Some(starting_at(mark, from))

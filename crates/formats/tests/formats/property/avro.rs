@@ -120,6 +120,11 @@ fn avro_agrees_with_apache_avro_and_reads_the_same_lazily() {
             .unwrap()
         };
         let (from_plain, from_strict) = (encoder("avro"), encoder("avro-strict"));
+        for encoder in [&from_plain, &from_strict] {
+            let example = encoder.example().unwrap();
+            let written = encoder.encode(&example).unwrap_or_else(|e| panic!("{json}: {e}"));
+            reader.read_value(&mut &written[5..]).unwrap();
+        }
         for _ in 0..10 {
             let (datum, expected) = datum(&mut rng, &json);
             let payload = framed(registered.id, &writer.write_value_to_vec(datum.clone()).unwrap());

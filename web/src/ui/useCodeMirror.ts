@@ -6,9 +6,18 @@ import { useEffectEvent, useLayoutEffect, useRef } from "react";
 
 /** Left to replace coloured text itself, Chrome adds an inline style that the CSP refuses. */
 const typeOver = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, view) {
+  beforeinput(event, view) {
+    const { inputType, data } = event;
+    if (inputType !== "insertText" || !data) return false;
+    // On a busy machine the text can come before the editor has heard of the selection.
+    const [range] = event.getTargetRanges();
+    if (range && !range.collapsed && view.state.selection.main.empty) {
+      const anchor = view.posAtDOM(range.startContainer, range.startOffset);
+      const head = view.posAtDOM(range.endContainer, range.endOffset);
+      view.dispatch({ selection: { anchor, head } });
+    }
     const { state } = view;
-    if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
+    if (state.selection.main.empty) return false;
     view.dispatch(
       insertBracket(state, data) ??
         state.update(state.replaceSelection(data), { userEvent: "input.type" }),

@@ -1,5 +1,6 @@
 //! Short reads that are over at once: one record, a sample, or records that were seen before.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -31,6 +32,20 @@ pub struct Places {
 }
 
 impl Places {
+    /// Groups records, each given as its topic, partition and offset, in order of topic.
+    pub fn of<'a>(records: impl IntoIterator<Item = (&'a str, i32, i64)>) -> Vec<Self> {
+        let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (topic, partition, offset) in records {
+            grouped.entry((topic, partition)).or_default().push(offset);
+        }
+        let group = |((topic, partition), offsets): ((&str, _), _)| Self {
+            topic: topic.to_owned(),
+            partition,
+            offsets,
+        };
+        grouped.into_iter().map(group).collect()
+    }
+
     /// The query that spans one of the [`runs`].
     pub(crate) fn query(&self) -> Query {
         between(&self.topic, self.partition, self.offsets[0], self.offsets[self.offsets.len() - 1])

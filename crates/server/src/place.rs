@@ -1,7 +1,5 @@
 //! Where records are, as the API names them.
 
-use std::collections::BTreeMap;
-
 use ksift_engine::lookup;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -31,19 +29,6 @@ impl Place {
     pub fn read(&self) -> Result<(&str, i32, i64)> {
         Ok((&self.topic, self.partition, read_offset("offset", &self.offset)?))
     }
-}
-
-pub fn by_partition(places: &[(&str, i32, i64)]) -> Vec<lookup::Places> {
-    let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for &(topic, partition, offset) in places {
-        grouped.entry((topic, partition)).or_default().push(offset);
-    }
-    let group = |((topic, partition), offsets): ((&str, _), _)| lookup::Places {
-        topic: topic.to_owned(),
-        partition,
-        offsets,
-    };
-    grouped.into_iter().map(group).collect()
 }
 
 impl From<lookup::Places> for Places {

@@ -1,11 +1,8 @@
 //! Who may ask, and how much.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpStream;
-
 use serde_json::json;
 
-use crate::server::{HANG, Reply, Server, assert_says};
+use crate::server::{Reply, Server, assert_says};
 use crate::socket::Socket;
 
 #[test]
@@ -83,12 +80,7 @@ fn every_answer_carries_a_strict_policy_and_no_cookie() {
 #[test]
 fn a_large_body_is_refused_before_it_is_sent() {
     let server = Server::with(&[]);
-    let Server { host, token, .. } = &server;
-    let mut stream = TcpStream::connect(host).unwrap();
-    stream.set_read_timeout(Some(HANG)).unwrap();
-    let head = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nContent-Length: 9000000");
-    write!(stream, "POST /api/query-check HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
-    let status = BufReader::new(stream).lines().next().unwrap().unwrap();
+    let status = server.status_on_declaring("/api/query-check", 9_000_000);
     assert!(status.contains(" 413 "), "{status}");
 }
 

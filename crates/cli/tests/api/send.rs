@@ -1,12 +1,9 @@
 //! Producing, importing and replaying, read back by Confluent's client.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpStream;
-
 use ksift_sandbox::registry::{Registry, Schema};
 use serde_json::{Value, json};
 
-use crate::server::{HANG, Reply, Server, assert_says};
+use crate::server::{Reply, Server, assert_says};
 use crate::socket::Socket;
 use crate::support::{Kafka, Record, T0, by_time, values};
 
@@ -163,13 +160,7 @@ fn a_bad_or_oversized_file_is_refused_with_its_cause() {
     assert_says(&upload(&server, "a.jsonl", "{\"value\":1}\n{\"value\":").is(400), "line 2");
     assert_eq!(upload(&server, "a.dat", "one").is(400)["field"], "form");
 
-    let Server { host, token, .. } = &server;
-    let mut stream = TcpStream::connect(host).unwrap();
-    stream.set_read_timeout(Some(HANG)).unwrap();
-    let head =
-        format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nContent-Length: 200000000000");
-    write!(stream, "POST /api/uploads HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
-    let status = BufReader::new(stream).lines().next().unwrap().unwrap();
+    let status = server.status_on_declaring("/api/uploads", 200_000_000_000);
     assert!(status.contains(" 413 "), "{status}");
 }
 

@@ -1,6 +1,7 @@
 //! A running `ksift ui`, and requests to it.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -80,6 +81,17 @@ impl Server {
 
     pub fn call(&self, method: &str, path: &str, body: &[u8]) -> Response<ureq::Body> {
         self.send(method, path, &[("authorization", &format!("Bearer {}", self.token))], body)
+    }
+
+    /// The status line for a POST that declares a body of `size` bytes, and sends none.
+    pub fn status_on_declaring(&self, path: &str, size: u64) -> String {
+        let Self { host, token, .. } = self;
+        let mut stream = TcpStream::connect(host).unwrap();
+        stream.set_read_timeout(Some(HANG)).unwrap();
+        let head =
+            format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nContent-Length: {size}");
+        write!(stream, "POST {path} HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
+        BufReader::new(stream).lines().next().unwrap().unwrap()
     }
 
     pub fn get(&self, path: &str) -> Reply {

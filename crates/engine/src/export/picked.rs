@@ -40,18 +40,10 @@ pub async fn rows(
         places.sort_unstable();
         places.dedup();
     }
-    let mut by_partition: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for Place { topic, partition, offset } in &places {
-        by_partition.entry((topic.as_str(), *partition)).or_default().push(*offset);
-    }
-    let mut topics = Vec::from_iter(by_partition.keys().map(|&(topic, _)| topic));
+    let runs =
+        lookup::runs(Places::of(places.iter().map(|at| (&*at.topic, at.partition, at.offset))));
+    let mut topics = Vec::from_iter(runs.iter().map(|run| run.topic.as_str()));
     topics.dedup();
-    let wanted = by_partition.into_iter().map(|((topic, partition), offsets)| Places {
-        topic: topic.to_owned(),
-        partition,
-        offsets,
-    });
-    let runs = lookup::runs(wanted.collect());
     let plan = |run: &Places| {
         let Query { formats, select, zone, .. } = query.clone();
         Plan::search(cluster, Query { formats, select, zone, ..run.query() }, None)

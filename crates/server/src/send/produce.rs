@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use jiff::Timestamp;
+use ksift_engine::lookup::Places;
 use ksift_engine::write::{self, Draft, DraftHeader, Original, Produce, Records};
 use ksift_engine::{Cluster, time};
 use ksift_kafka::Partitioner;
@@ -20,7 +21,7 @@ use super::event::SendEvent;
 use crate::app::App;
 use crate::error::{ApiError, Result};
 use crate::extract::{Body, ClusterName, Target};
-use crate::place::{Place, by_partition};
+use crate::place::Place;
 use crate::query::{Query, given, partitioners};
 use crate::stream::Stream;
 
@@ -166,7 +167,8 @@ async fn originals(
         return Err(ApiError::bad("original", "name each original once: `copies` repeats them"));
     }
     let formats = query.resolve_source(from.sources())?.formats;
-    let mut found = write::originals(from, to, topic, by_partition(places), &formats).await?;
+    let mut found =
+        write::originals(from, to, topic, Places::of(places.iter().copied()), &formats).await?;
     found.sort_by_cached_key(|at| {
         places.iter().position(|&place| place == (&at.topic, at.partition, at.offset))
     });

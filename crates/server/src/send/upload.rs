@@ -1,4 +1,4 @@
-//! Files that wait to be imported. Each is kept on disk, under no name, so none outlasts the server.
+//! Files that wait to be imported. Each waits on disk under no name, so none outlasts the server.
 
 use std::io::Write;
 use std::path::Path;

@@ -254,6 +254,8 @@ impl Control {
             }
         };
         tokio::select! {
+            // A send that has begun must end with its report.
+            biased;
             stream = opening => stream,
             () = self.stop.notified() => {
                 Err(ApiError::new(Code::Cancelled, "stopped before it began"))

@@ -157,11 +157,12 @@ test("panels keep their topics and go on sending out of sight, and Stop gives an
   await page.getByRole("option", { name: other }).click();
   await ui.button("Produce").click();
   await ui.field("Value").fill("once");
-  await ui.send("1");
+  await ui.button(/^Send 1 record/).dblclick({ delay: 100 });
+  await expect(ui.outcome).toContainText("Sent 1 record");
   await ui.button("Hide the panels").click();
   await ui.button("Show 2 panels").click();
   await expect(ui.field("To topic")).toHaveValue(slow);
-  await ui.outcome.getByRole("button", { name: "Stop" }).click();
+  await ui.button("Stop sending").click();
   await expect(ui.outcome).toContainText("Stopped");
   const sent = (await kafka.read(slow)).length;
   await expect(ui.outcome).toContainText(new RegExp(`Stopped: ${sent} records? acknowledged`));
@@ -170,8 +171,12 @@ test("panels keep their topics and go on sending out of sight, and Stop gives an
 
   await ui.button(/^Send 100,001/).click();
   await expect(ui.outcome).toContainText(/Sending[1-9]/);
+  await ui.button(`Stop Produce to ${slow}`).click();
+  await expect(ui.outcome).toContainText("Stopped");
   await ui.button(`Close Produce to ${slow}`).click();
-  await expect(ui.text(/^Stopped: \d+ records? acknowledged/)).toBeVisible();
+  await expect(ui.field("To topic")).toHaveValue(other);
+  await ui.button("Show the record at offset 0").click();
+  await expect(ui.value).toHaveText("once");
 });
 
 test("a template keeps nulls and formats, and is overwritten or deleted only after asking", async ({
@@ -230,4 +235,29 @@ test("a read-only cluster says why nothing can be sent to it", async ({
   await expect(ui.text("prod is read-only.")).toBeVisible();
   await expect(ui.button(/^Send \d/)).toBeHidden();
   await ui.expectAccessible();
+});
+
+test("an oversized record and a lost server are each said plainly", async ({
+  ui,
+  page,
+  launch,
+  kafka,
+}) => {
+  const topic = await kafka.topic("troubled", [{ value: "x".repeat(9_000_000) }]);
+  const ksift = await launch(["ui", "-b", kafka.bootstrap]);
+  await page.goto(ksift.link({ topics: topic }));
+  await ui.rows.click();
+  await page.keyboard.press("e");
+  await ui.field("Value").press("y");
+  await ui.button(/^Send 1 record/).click();
+  await expect(ui.outcome).toContainText(/Nothing was sent.*limit of 8 MiB/);
+
+  await ui.field("Value").press("Control+a");
+  await page.keyboard.type("tick");
+  await ui.field("Copies").fill("100000");
+  await ui.field("Delay between, in ms").fill("50");
+  await ui.button(/^Send 100,000/).click();
+  await expect(ui.outcome).toContainText(/Sending[1-9]/);
+  await ksift.stop();
+  await expect(ui.outcome).toContainText(/acknowledged, and the rest of unknown outcome/);
 });

@@ -71,6 +71,10 @@ test("a selection is re-produced to another topic, with one record mended by its
   await ui.button("Next record").click();
   await expect(ui.field("Key")).toHaveText("k3");
   await expect(ui.field("Value subject")).toHaveValue(`${failed}-value`);
+  await ui.button("Lay out").click();
+  await expect(ui.field("Value")).toContainText('"total": 0.03');
+  await ui.button("Revert the value").click();
+  await expect(ui.text("original bytes")).toHaveCount(2);
   await ui.field("Value").fill('{"id":"mended","total":1}');
   await ui.button("Next record").click();
   await ui.check("Keep the original timestamp").check();
@@ -134,14 +138,27 @@ test("a replay with a rate limit is stopped, and resumes with nothing lost", asy
   await ui.field("Records a second").fill("1");
   await ui.button("Dry run").click();
   await ui.button(/^Replay 60 records to .*, in 1 min$/).click();
-  await expect(ui.outcome).toContainText(/Sending[1-9]/);
-  await ui.outcome.getByRole("button", { name: "Stop" }).click();
-  await expect(ui.text("may send 0 records twice")).toBeVisible();
+  await expect(ui.outcome).toContainText(/Sending[1-9]\d* of 60/);
+  await ui.button("Stop sending").click();
+  await expect(ui.text("repeats nothing")).toBeVisible();
   await ui.expectAccessible();
-  expect((await kafka.read(copy)).length).toBeLessThan(60);
-
-  await ui.field("Records a second").clear();
+  const first = (await kafka.read(copy)).length;
   await ui.button(/^Resume/).click();
+  await expect(ui.outcome).toContainText(/Sending[1-9]/);
+  await ui.button("Stop sending").click();
+  await expect(ui.text("repeats nothing")).toBeVisible();
+  const sent = (await kafka.read(copy)).length;
+  expect(sent).toBeGreaterThan(first);
+
+  // A resumption that fails keeps its cursor.
+  await ui.field("Records a second").clear();
+  await ui.field("To topic").fill(`${copy}-mistyped`);
+  await ui.field("To topic").press("Escape");
+  await ui.button(/^Resume/).click();
+  await expect(ui.outcome).toContainText("not found");
+  await ui.suggest("To topic", copy);
+  await ui.button("Dry run").click();
+  await ui.button(new RegExp(`^Replay ${60 - sent} records`)).click();
   await expect(ui.outcome).toContainText(/^Sent/);
   expect(await kafka.read(copy)).toEqual(await kafka.read(orders));
 });

@@ -121,7 +121,9 @@ export const saveTemplate = (body: Schemas["NewTemplate"]) => request("templates
 export const deleteTemplate = (name: string) => request(templateAt(name), { method: "DELETE" });
 
 /** With no `form`, the file's name or content tells it. */
-export function uploadFile(body: File, form: string, signal: AbortSignal) {
+export async function uploadFile(body: File, form: string, signal: AbortSignal) {
+  // To `fetch`, a file that has changed since it was chosen is the same as a lost server.
+  await body.slice(0, 1).arrayBuffer();
   const parameters = new URLSearchParams({ name: body.name, ...(form && { form }) });
   return json<Schemas["Upload"]>(`uploads?${parameters}`, { body, signal });
 }

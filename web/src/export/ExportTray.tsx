@@ -3,7 +3,7 @@ import { errorText } from "../api/http";
 import { bytes, counted, percent } from "../lib/numbers";
 import { useLeaveWarning } from "../lib/useLeaveWarning";
 import { Button, IconButton } from "../ui/Button";
-import { Message, Spinner } from "../ui/messages";
+import { Message, Notes, Spinner } from "../ui/messages";
 import { dismissExport, type Export, useExports } from "./exports";
 import "./export.css";
 
@@ -52,11 +52,7 @@ function Ended({ id, done, error, isSaving }: Export) {
             Exported {counted(done.records, "record")} ({bytes(done.bytes)})
           </strong>
           <p className="muted">{done.name}</p>
-          {done.notices.map((notice) => (
-            <p key={notice}>
-              <Message text={notice} />
-            </p>
-          ))}
+          <Notes notices={done.notices} />
         </div>
       ) : (
         <div role="alert">

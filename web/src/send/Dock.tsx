@@ -1,4 +1,4 @@
-import { PanelRightClose, X } from "lucide-react";
+import { FileUp, Forward, PanelRightClose, Repeat2, Square, SquarePen, X } from "lucide-react";
 import { classes } from "../lib/classes";
 import { useLeaveWarning } from "../lib/useLeaveWarning";
 import { IconButton } from "../ui/Button";
@@ -9,14 +9,21 @@ import { ProducePanel } from "./produce/ProducePanel";
 import { ReplayPanel } from "./ReplayPanel";
 import "./send.css";
 
+const ICONS = {
+  Produce: <SquarePen />,
+  "Re-produce": <Repeat2 />,
+  Import: <FileUp />,
+  Replay: <Forward />,
+};
+
 function titleOf({ kind, to }: Panel): string {
   return to.topic ? `${kind} to ${to.topic}` : kind;
 }
 
 /** The panels, beside the search. Those out of sight keep their text and go on sending. */
-export default function Dock() {
+export function Dock() {
   const { panels, shown } = usePanels();
-  useLeaveWarning(panels.some((panel) => panel.isBusy));
+  useLeaveWarning(panels.some((panel) => panel.stop));
   return (
     <aside className="dock" aria-label="Panels" hidden={shown === undefined}>
       <div className="tab-bar">
@@ -26,16 +33,19 @@ export default function Dock() {
               <button
                 type="button"
                 aria-current={panel.id === shown}
+                aria-label={titleOf(panel)}
                 title={titleOf(panel)}
                 onClick={() => showPanel(panel.id)}
               >
-                <span className="clip">{titleOf(panel)}</span>
-                {panel.isBusy && <Spinner />}
+                {panel.stop ? <Spinner /> : ICONS[panel.kind]}
+                <span className="clip">
+                  {(panels.length > 1 && panel.to.topic) || titleOf(panel)}
+                </span>
               </button>
               <IconButton
-                label={`Close ${titleOf(panel)}`}
-                icon={X}
-                onClick={() => closePanel(panel.id)}
+                label={`${panel.stop ? "Stop" : "Close"} ${titleOf(panel)}`}
+                icon={panel.stop ? Square : X}
+                onClick={() => closePanel(panel)}
               />
             </div>
           ))}

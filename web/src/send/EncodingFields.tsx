@@ -6,7 +6,7 @@ import { type Loaded, useAsync, useSettled } from "../lib/useAsync";
 import { LinkButton } from "../ui/Button";
 import { ComboField } from "../ui/ComboField";
 import { SelectField } from "../ui/fields";
-import { Reason } from "./Footer";
+import { Reason } from "../ui/messages";
 import type { Destination } from "./panels";
 
 const TYPING_MS = 250;

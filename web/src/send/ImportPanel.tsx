@@ -4,15 +4,15 @@ import { discardUpload, uploadFile } from "../api/routes";
 import type { Encoding, Schemas } from "../api/types";
 import { bytes, counted } from "../lib/numbers";
 import { useAsync } from "../lib/useAsync";
-import { Button } from "../ui/Button";
 import { Check, SelectField } from "../ui/fields";
-import { Message, Spinner } from "../ui/messages";
+import { Notes, Reason, Spinner } from "../ui/messages";
 import { type TableColumn, VirtualTable } from "../ui/VirtualTable";
 import { EncodingFields, useSubjects } from "./EncodingFields";
-import { Footer, Reason, useIsReadOnly } from "./Footer";
+import { Footer, useIsReadOnly } from "./Footer";
 import { DestinationFields, PARTITIONERS, partitionerOf } from "./fields";
 import type { Panel } from "./panels";
 import { useMistake, useSend } from "./useSend";
+import { sendLabel } from "./words";
 
 type Upload = Schemas["Upload"];
 
@@ -78,6 +78,7 @@ export function ImportPanel({ panel }: { panel: Panel }) {
   const isReady = to.topic !== "" && !isReadOnly && Boolean(upload?.count);
   const isUntried = !send.isRunning && !send.report;
   const mistake = useMistake("import", to.cluster, isReady && isUntried ? request : undefined);
+  const again = send.report?.acknowledged ? " again" : "";
   const choose = (file: File | undefined) => {
     if (!file) return;
     setFile(file);
@@ -120,6 +121,8 @@ export function ImportPanel({ panel }: { panel: Panel }) {
           </p>
         )}
         {upload && <Preview upload={upload} />}
+        {/* A report has them too. */}
+        {upload && !send.report && <Notes notices={upload.notices} />}
         {upload && (
           <div className="part">
             {!isArchive &&
@@ -156,17 +159,14 @@ export function ImportPanel({ panel }: { panel: Panel }) {
           </div>
         )}
       </fieldset>
-      <Footer cluster={to.cluster} send={send} unit={isArchive ? "Record" : "Line"}>
+      <Footer
+        cluster={to.cluster}
+        send={send}
+        unit={isArchive ? "Record" : "Line"}
+        label={sendLabel("Send", upload ? counted(upload.count, "record") : "a file", to) + again}
+        onStart={isReady && request ? () => send.start(to.cluster, request) : undefined}
+      >
         {mistake && <Reason text={mistake.message} />}
-        <Button
-          look="primary"
-          disabled={!isReady}
-          onClick={() => request && send.start(to.cluster, request)}
-        >
-          Send {upload ? counted(upload.count, "record") : "a file"} to {to.topic || "a topic"} on{" "}
-          {to.cluster}
-          {send.report?.acknowledged ? " again" : ""}
-        </Button>
       </Footer>
     </>
   );
@@ -177,7 +177,7 @@ function cell(text: string | undefined) {
   return <span className="absent">{text === undefined ? "null" : "empty"}</span>;
 }
 
-function Preview({ upload: { form, count, first, notices } }: { upload: Upload }) {
+function Preview({ upload: { form, count, first } }: { upload: Upload }) {
   const columns: TableColumn<Upload["first"][number]>[] = [
     { label: form === "archive" ? "Record" : "Line", cell: ({ number }) => number },
     { label: "Key", isText: true, cell: ({ key }) => cell(key) },
@@ -191,11 +191,6 @@ function Preview({ upload: { form, count, first, notices } }: { upload: Upload }
         {counted(count, "record")}
       </h2>
       {count > 0 && <VirtualTable label="Preview" columns={columns} items={first} />}
-      {notices.map((notice) => (
-        <p key={notice} className="field-hint">
-          <Message text={notice} />
-        </p>
-      ))}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { openForTopic, showPanel, usePanels } from "./panels";
 export function PanelButtons() {
   const tab = useTab();
   const { panels, shown } = usePanels();
-  const busy = panels.find((panel) => panel.isBusy);
+  const busy = panels.find((panel) => panel.stop);
   return (
     <div className="top-tools">
       <Button look="quiet" icon={SquarePen} onClick={() => openForTopic("Produce", tab)}>

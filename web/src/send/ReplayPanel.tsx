@@ -4,15 +4,16 @@ import type { SendReport } from "../api/types";
 import { counted, whole } from "../lib/numbers";
 import { MODES, sourceLabel } from "../query/form";
 import { rangeLabel } from "../query/range";
-import { Button, LinkButton } from "../ui/Button";
+import { LinkButton } from "../ui/Button";
 import { Check, SegmentedField, SelectField, TextField } from "../ui/fields";
-import { Message } from "../ui/messages";
+import { Notes } from "../ui/messages";
 import { copy } from "../ui/toast";
-import { Footer, Headline } from "./Footer";
-import { DestinationFields, PARTITIONERS, partitionerOf } from "./fields";
+import { Footer } from "./Footer";
+import { binder, DestinationFields, PARTITIONERS, partitionerOf } from "./fields";
 import type { Panel, Source } from "./panels";
+import { Headline } from "./SendResult";
 import { useSend } from "./useSend";
-import { readCount, span } from "./words";
+import { readCount, sendLabel } from "./words";
 
 const TARGETS = [
   ["topic", "One topic"],
@@ -48,26 +49,45 @@ function requestOf({ query }: Source, { to }: Panel, options: Options): RequestO
 export function ReplayPanel({ panel, source }: { panel: Panel; source: Source }) {
   const { to } = panel;
   const [options, setOptions] = useState(FIRST_OPTIONS);
-  const bind = <Name extends keyof Options>(name: Name) => ({
-    value: options[name],
-    onChange: (value: Options[Name]) => setOptions({ ...options, [name]: value }),
-  });
+  const bind = binder(options, setOptions);
   const send = useSend("replay", panel.id);
   const request = requestOf(source, panel, options);
-  // A report counts only while the settings that it was made with still stand.
-  const [reported, setReported] = useState("");
-  const report = reported === JSON.stringify(request) ? send.report : undefined;
+  // A dry run counts only while the settings that it was made with still stand.
+  const [checked, setChecked] = useState("");
+  const isCounted =
+    checked === JSON.stringify(request) && send.isDry && send.report?.stop === "done";
+  const counts = isCounted ? send.report : undefined;
+  const [stopped, setStopped] = useState<SendReport["replay"]>();
+  const canResume = options.cursor === stopped?.cursor;
   const rate = readCount(options.rate, 1);
   const isRateBad = options.rate.trim() !== "" && rate === undefined;
   const canStart = Boolean(request.into || request.into_header) && !isRateBad;
-  const start = (changes: Partial<typeof request>) => {
-    setReported(JSON.stringify(request));
-    send.start(source.cluster, { ...request, records_per_second: rate, ...changes });
+
+  const dryRun = () => {
+    setChecked(JSON.stringify(request));
+    send.start(source.cluster, { ...request, dry_run: true });
   };
-  const cursor = report?.replay?.cursor;
-  const isCounted = report?.dry_run && report.stop === "done";
-  const total = report?.total ?? 0;
-  const canResume = report && !report.dry_run && report.stop !== "done" && cursor;
+  // The form keeps the cursor, so that it outlasts a resumption that fails.
+  const onReport = ({ replay, stop }: SendReport) => {
+    if (stop !== "done" && !replay?.cursor) return;
+    setStopped(replay);
+    setOptions({ ...options, cursor: replay?.cursor ?? "" });
+  };
+  const total = counts?.total;
+  const run = () => {
+    const cursor = counts?.replay?.cursor ?? request.cursor;
+    setStopped(undefined);
+    send.start(
+      source.cluster,
+      { ...request, cursor, records_per_second: rate },
+      { total, onReport },
+    );
+  };
+  const isConfirmable = Boolean(total) || canResume;
+  const into = { ...to, topic: request.into ?? "their topics" };
+  const label = total
+    ? sendLabel("Replay", counted(total, "record"), into, rate && (total / rate) * 1000)
+    : sendLabel("Resume", "the replay", into);
 
   return (
     <>
@@ -109,29 +129,30 @@ export function ReplayPanel({ panel, source }: { panel: Panel; source: Source })
         </div>
         <TextField
           label="Cursor (optional)"
-          hint="To resume a replay that was stopped earlier."
+          hint="Where a stopped replay goes on. Empty starts from the beginning."
           {...bind("cursor")}
         />
       </fieldset>
-      <Footer cluster={to.cluster} send={send} unit="Record">
-        {isCounted && <DryRun report={report} />}
-        {canResume && (
+      <Footer
+        cluster={to.cluster}
+        send={send}
+        unit="Record"
+        label={isConfirmable ? label : "Dry run"}
+        look={isConfirmable ? "primary" : "accent"}
+        onStart={canStart ? (isConfirmable ? run : dryRun) : undefined}
+      >
+        {counts && <DryRun report={counts} listsTopics={!request.into} />}
+        {stopped && canResume && (
           <p>
-            Resuming loses nothing, and may send {counted(report.replay?.may_repeat ?? 0, "record")}{" "}
-            twice.{" "}
-            <LinkButton onClick={() => copy("the cursor", cursor)}>Copy the cursor</LinkButton>
+            Resuming loses nothing, and{" "}
+            {stopped.may_repeat > 0
+              ? `may send ${counted(stopped.may_repeat, "record")} twice`
+              : "repeats nothing"}
+            .{" "}
+            <LinkButton onClick={() => copy("the cursor", options.cursor)}>
+              Copy the cursor
+            </LinkButton>
           </p>
-        )}
-        {(isCounted && total > 0) || canResume ? (
-          <Button look="primary" disabled={!canStart} onClick={() => start({ cursor })}>
-            {isCounted ? `Replay ${counted(total, "record")}` : "Resume"} to{" "}
-            {request.into ?? "their topics"} on {to.cluster}
-            {isCounted && rate ? `, in ${span((total / rate) * 1000)}` : ""}
-          </Button>
-        ) : (
-          <Button look="accent" disabled={!canStart} onClick={() => start({ dry_run: true })}>
-            Dry run
-          </Button>
         )}
       </Footer>
     </>
@@ -164,24 +185,21 @@ function Matches({ source: { cluster, form } }: { source: Source }) {
   );
 }
 
-function DryRun({ report: { total = 0, replay, notices } }: { report: SendReport }) {
+function DryRun({ report, listsTopics }: { report: SendReport; listsTopics: boolean }) {
+  const { total = 0, replay, notices } = report;
   const translated = replay?.translated ?? 0;
   return (
     <div className="send-result" role="status" aria-label="Dry run">
       <Headline>
         {total > 0 ? `${counted(total, "record")} would be copied` : "No record matches"}
       </Headline>
-      {Object.entries(replay?.topics ?? {}).map(([topic, count]) => (
+      {Object.entries((listsTopics && replay?.topics) || {}).map(([topic, count]) => (
         <p key={topic}>
           {whole(count)} to {topic}
         </p>
       ))}
       {translated > 0 && <p>{whole(translated)} with the other registry's schema id</p>}
-      {notices.map((notice) => (
-        <p key={notice} className="muted">
-          <Message text={notice} />
-        </p>
-      ))}
+      <Notes notices={notices} />
     </div>
   );
 }

@@ -50,3 +50,11 @@ export function DestinationFields({ panel, children }: { panel: Panel; children?
     </div>
   );
 }
+
+/** Gives the props that tie a control to one member of `values`. */
+export function binder<T>(values: T, onChange: (values: T) => void) {
+  return <Name extends keyof T>(name: Name) => ({
+    value: values[name],
+    onChange: (value: T[Name]) => onChange({ ...values, [name]: value }),
+  });
+}

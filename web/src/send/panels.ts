@@ -31,7 +31,12 @@ type Purpose =
   | { kind: "Re-produce"; originals: Originals }
   | { kind: "Replay"; source: Source };
 
-export type Panel = Purpose & { id: number; to: Destination; isBusy?: boolean };
+export type Panel = Purpose & {
+  id: number;
+  to: Destination;
+  /** Set while it is sending. */
+  stop?: () => void;
+};
 
 interface Panels {
   panels: Panel[];
@@ -52,13 +57,18 @@ export function showPanel(shown: number | undefined) {
   usePanels.setState({ shown });
 }
 
-export function changePanel(id: number, changes: Partial<Pick<Panel, "to" | "isBusy">>) {
+export function changePanel(id: number, changes: Partial<Pick<Panel, "to" | "stop">>) {
   usePanels.setState(({ panels }) => ({
     panels: panels.map((panel) => (panel.id === id ? { ...panel, ...changes } : panel)),
   }));
 }
 
-export function closePanel(id: number) {
+/** One that is sending is only stopped, since the user has yet to see how far it came. */
+export function closePanel({ id, stop }: Panel) {
+  if (stop) {
+    stop();
+    return showPanel(id);
+  }
   const { panels, shown } = usePanels.getState();
   const rest = panels.filter((panel) => panel.id !== id);
   usePanels.setState({ panels: rest, shown: shown === id ? rest.at(-1)?.id : shown });

@@ -1,19 +1,19 @@
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useState } from "react";
 import { Refusal } from "../api/http";
-import { openStream, type RequestOf, type Stream } from "../api/streams";
+import { openStream, type RequestOf } from "../api/streams";
 import type { ApiError, Outcome, Schemas, SendReport } from "../api/types";
 import { useSends } from "../lib/cache";
 import { useAsync, useSettled } from "../lib/useAsync";
-import { toast } from "../ui/toast";
 import { changePanel } from "./panels";
-import { tally } from "./words";
 
 const TYPING_MS = 400;
 
 type Kind = "produce" | "import" | "replay";
 
-export interface SendState {
-  isRunning?: boolean;
+export interface Send {
+  /** Set while it runs. */
+  stop?: () => void;
+  cluster?: string;
   isDry?: boolean;
   progress?: Schemas["SendProgress"];
   /** Kafka's error, while the records are tried again. */
@@ -23,54 +23,42 @@ export interface SendState {
   error?: ApiError;
 }
 
-/** A panel's send. Closing the panel stops it, and says how far it came. */
-export function useSend<K extends Kind>(kind: K, panel: number) {
-  const [state, setState] = useState<SendState>({});
-  const stream = useRef<Stream>(undefined);
-  const isClosed = useRef(false);
-  useEffect(() => {
-    isClosed.current = false;
-    return () => {
-      isClosed.current = true;
-      stream.current?.stop();
-    };
-  }, []);
+interface Extras {
+  /** How many records there are, if the server will not know. */
+  total?: number;
+  onReport?: (report: SendReport) => void;
+}
 
-  const start = (cluster: string, request: RequestOf<K>) => {
-    const isDry = request.dry_run;
+/** A panel's latest send. */
+export function useSend<K extends Kind>(kind: K, panel: number) {
+  const [state, setState] = useState<Send>({});
+  const start = (cluster: string, request: RequestOf<K>, { total, onReport }: Extras = {}) => {
     const outcomes: Outcome[] = [];
-    const change = (changes: SendState) => setState((state) => ({ ...state, ...changes }));
-    const end = (changes: SendState) => {
-      outcomes.sort((a, b) => a.number - b.number);
-      change({ ...changes, outcomes, isRunning: false });
-      changePanel(panel, { isBusy: false });
-      if (isDry) return;
-      useSends.setState((count) => count + 1);
-      if (isClosed.current && changes.report) toast(`Stopped: ${tally(changes.report)}`);
-    };
-    setState({ isRunning: true, isDry });
-    changePanel(panel, { isBusy: true });
-    stream.current = openStream<Kind>(kind, cluster, request, (event) => {
+    const { stop } = openStream<Kind>(kind, cluster, request, (event) => {
       switch (event.type) {
         case "progress":
           return setState((state) => {
             const hasMoved = event.progress.done !== state.progress?.done;
-            return { ...state, ...event, waiting: hasMoved ? undefined : state.waiting };
+            const waiting = hasMoved ? undefined : state.waiting;
+            return { ...state, progress: { total, ...event.progress }, waiting };
           });
         case "waiting":
-          return change({ waiting: event.message });
+          return setState((state) => ({ ...state, waiting: event.message }));
         case "outcomes":
           for (const outcome of event.outcomes) outcomes.push(outcome);
           return;
-        default:
-          return end(event);
       }
+      outcomes.sort((a, b) => a.number - b.number);
+      setState((state) => ({ ...state, ...event, outcomes, stop: undefined }));
+      changePanel(panel, { stop: undefined });
+      if (event.type === "done") onReport?.(event.report);
+      if (!request.dry_run) useSends.setState((count) => count + 1);
     });
+    setState({ stop, cluster, isDry: request.dry_run });
+    changePanel(panel, { stop });
   };
-  return { ...state, start, stop: () => stream.current?.stop(), clear: () => setState({}) };
+  return { ...state, isRunning: Boolean(state.stop), start, clear: () => setState({}) };
 }
-
-export type Send = SendState & { stop: () => void };
 
 /** What a dry run of `request` finds wrong, once it has stopped changing. */
 export function useMistake<K extends Kind>(

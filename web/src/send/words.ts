@@ -1,5 +1,6 @@
 import type { SendReport } from "../api/types";
 import { counted, whole } from "../lib/numbers";
+import type { Destination } from "./panels";
 
 const RANGES_SHOWN = 12;
 
@@ -22,6 +23,12 @@ export function rangesText(ranges: number[][]): string {
     .map(([first, last]) => (first === last ? first : `${first}–${last}`));
   const hidden = ranges.length - RANGES_SHOWN;
   return shown.join(", ") + (hidden > 0 ? ` and ${counted(hidden, "more range")}` : "");
+}
+
+/** A send names its count, its topic and its cluster, and its time if that is set. */
+export function sendLabel(verb: string, what: string, to: Destination, millis = 0): string {
+  const where = `to ${to.topic || "a topic"} on ${to.cluster}`;
+  return `${verb} ${what} ${where}${millis > 0 ? `, in ${span(millis)}` : ""}`;
 }
 
 /** `2 h 5 min`: the time that a send with a delay takes. */

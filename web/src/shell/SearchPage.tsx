@@ -1,6 +1,6 @@
 import { CircleAlert, ListFilter } from "lucide-react";
-import { lazy, Suspense } from "react";
 import { useClusters } from "../clusters/store";
+import { useAsync } from "../lib/useAsync";
 import { hasSource, sourceLabel } from "../query/form";
 import { QueryBar } from "../query/QueryBar";
 import { Sharing } from "../query/Sharing";
@@ -11,9 +11,15 @@ import { TabStrip } from "../tabs/TabStrip";
 import { Sidebar } from "../topics/Sidebar";
 import { Button } from "../ui/Button";
 import { Blank } from "../ui/messages";
+import { toast } from "../ui/toast";
 import { useLayout } from "./layout";
 
-const Dock = lazy(() => import("../send/Dock"));
+/** React's `lazy` would take the whole page down if the server were gone. */
+const loadDock = () =>
+  import("../send/Dock").catch(() => {
+    usePanels.setState({ panels: [] });
+    toast("The panel cannot be loaded. Check that ksift is running, and reload the page.");
+  });
 
 export function SearchPage({ cluster }: { cluster: string }) {
   const tab = useTab();
@@ -21,6 +27,7 @@ export function SearchPage({ cluster }: { cluster: string }) {
   const isKnown = useClusters((state) => state.clusters?.some(({ name }) => name === cluster));
   const hasSidebar = useLayout((layout) => layout.sidebar);
   const hasPanels = usePanels(({ panels }) => panels.length > 0);
+  const Dock = useAsync(hasPanels ? loadDock : undefined).value?.Dock;
   return (
     <div className="page">
       {hasSidebar && isKnown && <Sidebar key={cluster} cluster={cluster} />}
@@ -35,7 +42,7 @@ export function SearchPage({ cluster }: { cluster: string }) {
           <UnknownCluster name={cluster} />
         )}
       </main>
-      <Suspense>{hasPanels && <Dock />}</Suspense>
+      {Dock && <Dock />}
     </div>
   );
 }

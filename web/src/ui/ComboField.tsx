@@ -24,6 +24,7 @@ export function ComboField({ label, placeholder, value, options, onChange }: Pro
     <Aria.ComboBox
       className="field"
       allowsCustomValue
+      allowsEmptyCollection
       items={shown}
       inputValue={value}
       onInputChange={(text) => {
@@ -39,7 +40,11 @@ export function ComboField({ label, placeholder, value, options, onChange }: Pro
         </Aria.Button>
       </Aria.Group>
       <Aria.Popover className="popover" placement="bottom start" offset={4} maxHeight={320}>
-        <Aria.ListBox className="menu combo-list" items={shown}>
+        <Aria.ListBox
+          className="menu combo-list"
+          items={shown}
+          renderEmptyState={() => <p className="menu-item muted">None has this in its name</p>}
+        >
           {({ name, note }) => (
             <Aria.ListBoxItem className="menu-item" id={name} textValue={name}>
               <span className="clip">{name}</span>

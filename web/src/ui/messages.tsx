@@ -78,6 +78,24 @@ export function ProgressBar({ label, share }: { label: string; share: number }) 
   );
 }
 
+/** Why something failed, in the server's words. */
+export function Reason({ text }: { text: string | undefined }) {
+  return (
+    <p className="field-error">
+      <Message text={text} />
+    </p>
+  );
+}
+
+/** What the server passed over or assumed. */
+export function Notes({ notices }: { notices: string[] }) {
+  return notices.map((notice) => (
+    <p key={notice} className="field-hint">
+      <Message text={notice} />
+    </p>
+  ));
+}
+
 /** One of the server's messages, which start in lower case and quote in backticks. */
 export function Message({ text = "" }: { text?: string }) {
   const sentence = text.replace(

@@ -1,8 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { Button, IconButton } from "../../ui/Button";
 import { Check, Input } from "../../ui/fields";
-import { Badge } from "../../ui/messages";
-import { Reason } from "../Footer";
+import { Badge, Reason } from "../../ui/messages";
 import { type Header, newHeader } from "./draft";
 
 interface Props {

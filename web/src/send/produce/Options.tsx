@@ -3,7 +3,7 @@ import type { RequestOf } from "../../api/streams";
 import { shownZone } from "../../tabs/Tab";
 import { LinkButton } from "../../ui/Button";
 import { Check, SelectField, TextField } from "../../ui/fields";
-import { PARTITIONERS, partitionerOf, usePartitionCount } from "../fields";
+import { binder, PARTITIONERS, partitionerOf, usePartitionCount } from "../fields";
 import type { Destination, Originals } from "../panels";
 import { readCount, span } from "../words";
 import { VariablesPad } from "./VariablesPad";
@@ -65,10 +65,7 @@ interface Props {
 export function OptionFields({ to, originals, options, timestampError, onChange }: Props) {
   const [hasPad, setHasPad] = useState(false);
   const delays = useId();
-  const bind = <Name extends keyof Options>(name: Name) => ({
-    value: options[name],
-    onChange: (value: Options[Name]) => onChange({ ...options, [name]: value }),
-  });
+  const bind = binder(options, onChange);
   const numbers = Array.from({ length: usePartitionCount(to) ?? 0 }, (_, at) => String(at));
   const [first, second] = originals?.places ?? [];
   const asOriginal = second ? "As each original" : `As the original: ${first?.partition}`;

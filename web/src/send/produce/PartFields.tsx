@@ -1,9 +1,10 @@
 import type { Encoding, PartName } from "../../api/types";
+import { Lines } from "../../json/lines";
+import { inSlices } from "../../lib/slices";
 import { LinkButton } from "../../ui/Button";
 import { Check } from "../../ui/fields";
-import { Badge } from "../../ui/messages";
+import { Badge, Reason } from "../../ui/messages";
 import { EncodingFields, type Subjects } from "../EncodingFields";
-import { Reason } from "../Footer";
 import type { Destination } from "../panels";
 import { isEdited, type Typed } from "./draft";
 import { TextEditor } from "./TextEditor";
@@ -35,8 +36,16 @@ interface Props {
 export function PartFields({ to, part, subjects, typed, original, error, onChange }: Props) {
   const { name, ifNull } = WORDS[part];
   const setText = (text: string) => onChange({ ...typed, text, isNull: false });
+  // Only what the server gave is known to be JSON.
+  const { text } = typed;
+  const isJson = !typed.isNull && text === original?.text && original.encoding?.format !== "string";
+  const canLayOut = isJson && /^[[{][^\n]+$/.test(text);
+  const layOut = async () => {
+    const lines = await inSlices(Lines.ofJson(text, Infinity, false));
+    setText(await inSlices(lines.text()));
+  };
   return (
-    <div className="part">
+    <div className="part typed">
       <div className="inline">
         <h2 className="caption">{name}</h2>
         {original && !isEdited(typed, original) && !typed.isNull && <Badge>original bytes</Badge>}
@@ -48,6 +57,7 @@ export function PartFields({ to, part, subjects, typed, original, error, onChang
             </LinkButton>
           </>
         )}
+        {canLayOut && <LinkButton onClick={layOut}>Lay out</LinkButton>}
         <Check checked={typed.isNull} onChange={(isNull) => onChange({ ...typed, isNull })}>
           Null {part}
         </Check>

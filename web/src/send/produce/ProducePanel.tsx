@@ -3,14 +3,14 @@ import { type KeyboardEvent, useState } from "react";
 import type { PartName, Place, Schemas } from "../../api/types";
 import { LoadFailure } from "../../detail/BytesPanel";
 import { counted, whole } from "../../lib/numbers";
-import { Button, IconButton } from "../../ui/Button";
-import { Blank } from "../../ui/messages";
+import { IconButton } from "../../ui/Button";
+import { Blank, Reason } from "../../ui/messages";
 import { useSubjects } from "../EncodingFields";
-import { Footer, Reason, useIsReadOnly } from "../Footer";
+import { Footer, useIsReadOnly } from "../Footer";
 import { DestinationFields } from "../fields";
 import type { Originals, Panel } from "../panels";
 import { useMistake, useSend } from "../useSend";
-import { span } from "../words";
+import { sendLabel } from "../words";
 import { BLANK_DRAFT, changesOf, draftOf, isEdited, templateOf } from "./draft";
 import { HeaderFields } from "./HeaderFields";
 import { countsOf, firstOptions, OptionFields, partitionOf, settingsOf } from "./Options";
@@ -65,21 +65,22 @@ export function ProducePanel({ panel, originals }: { panel: Panel; originals?: O
   const { copies, delay_ms } = countsOf(options);
   const count = records.length * (copies ?? 1);
   const canSend = isComplete && copies !== undefined && delay_ms !== undefined && !send.isRunning;
-  const start = () => canSend && send.start(to.cluster, { ...request, records, copies, delay_ms });
+  const start = canSend
+    ? () => send.start(to.cluster, { ...request, records, copies, delay_ms })
+    : undefined;
   const onKeyDown = (event: KeyboardEvent) => {
     // Keys also bubble here from the menus and dialogs that the panel opens.
     const isOwn = event.currentTarget.contains(event.target as Node);
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && isOwn && !event.repeat)
-      start();
+      start?.();
   };
 
   return (
     <>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of its fields */}
       <div className="dock-body" onKeyDown={onKeyDown}>
-        <DestinationFields panel={panel} />
-        <div className="inline">
-          {place && <Origin place={place} at={at} count={records.length} onTurn={drafts.setAt} />}
+        <div className="inline with-templates">
+          <DestinationFields panel={panel} />
           {current && (
             <Templates
               current={() => templateOf(current.draft)}
@@ -87,6 +88,7 @@ export function ProducePanel({ panel, originals }: { panel: Panel; originals?: O
             />
           )}
         </div>
+        {place && <Origin place={place} at={at} count={records.length} onTurn={drafts.setAt} />}
         {current ? (
           <>
             {PARTS.map((part) => (
@@ -117,12 +119,17 @@ export function ProducePanel({ panel, originals }: { panel: Panel; originals?: O
           onChange={setOptions}
         />
       </div>
-      <Footer cluster={to.cluster} send={send} unit="Record">
+      <Footer
+        cluster={to.cluster}
+        send={send}
+        unit="Record"
+        label={sendLabel("Send", counted(count, "record"), to, (count - 1) * (delay_ms ?? 0))}
+        onStart={start}
+      >
         {mistake && !MARKED_PARTS.includes(mistake.part ?? "") && <Reason text={mistake.message} />}
-        <Button look="primary" disabled={!canSend} onClick={start}>
-          Send {counted(count, "record")} to {to.topic || "a topic"} on {to.cluster}
-          {delay_ms && count > 1 ? `, in ${span((count - 1) * delay_ms)}` : ""}
-        </Button>
+        {lacksSubject && (subjects.value.value || subjects.value.error) && (
+          <p className="field-hint">Choose a subject, or another format.</p>
+        )}
       </Footer>
     </>
   );
@@ -137,7 +144,7 @@ interface OriginProps {
 
 function Origin({ place: { topic, partition, offset }, at, count, onTurn }: OriginProps) {
   return (
-    <>
+    <div className="inline">
       {count > 1 && (
         <span className="inline pager">
           <IconButton
@@ -158,6 +165,6 @@ function Origin({ place: { topic, partition, offset }, at, count, onTurn }: Orig
       <span className="field-hint">
         From {topic} · partition {partition} · offset {offset}
       </span>
-    </>
+    </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, FileText, Trash2 } from "lucide-react";
+import { FileText, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { detailOf } from "../../api/http";
 import { deleteTemplate, listTemplates, loadTemplate, saveTemplate } from "../../api/routes";
@@ -7,9 +7,9 @@ import { showTime } from "../../display/time";
 import { useAsync } from "../../lib/useAsync";
 import { Button, IconButton } from "../../ui/Button";
 import { TextField } from "../../ui/fields";
+import { Reason } from "../../ui/messages";
 import { Dropdown, Trigger } from "../../ui/overlays";
 import { toast } from "../../ui/toast";
-import { Reason } from "../Footer";
 
 interface Props {
   current: () => Template;
@@ -21,8 +21,8 @@ interface Props {
 export function Templates(props: Props) {
   const [name, setName] = useState("");
   const trigger = (
-    <Trigger className="quiet push">
-      <FileText /> Templates <ChevronDown />
+    <Trigger>
+      <FileText /> Templates
     </Trigger>
   );
   return (

@@ -3,8 +3,8 @@ import { tryVariables } from "../../api/routes";
 import { useAsync, useSettled } from "../../lib/useAsync";
 import { shownZone } from "../../tabs/Tab";
 import { Button } from "../../ui/Button";
+import { Reason } from "../../ui/messages";
 import { Modal } from "../../ui/overlays";
-import { Reason } from "../Footer";
 import { TextEditor } from "./TextEditor";
 
 const TYPING_MS = 200;

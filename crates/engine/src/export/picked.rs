@@ -2,7 +2,7 @@
 //!
 //! They are read partition by partition, so their rows wait in a temporary file for their turn.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;

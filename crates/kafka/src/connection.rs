@@ -33,14 +33,6 @@ pub(crate) trait Call: Request<Response: Send> + Send + Sync {
     }
 }
 
-/// Requests of any kinds that are sent together.
-#[derive(Default)]
-pub(crate) struct Flight {
-    frames: Vec<u8>,
-    /// Each response's correlation id and header version.
-    expected: Vec<(i32, i16)>,
-}
-
 /// After an error, or a call that was dropped half way, a connection must not be used again.
 pub(crate) struct Connection {
     pub address: Address,
@@ -109,25 +101,23 @@ impl Connection {
         requests: &[R],
         version: i16,
     ) -> Result<Vec<Bytes>, Error> {
-        let mut flight = Flight::default();
+        let (mut frames, mut ids) = (Vec::new(), Vec::new());
         for request in requests {
-            self.board(&mut flight, request, version);
+            self.last_id = self.last_id.wrapping_add(1);
+            write_frame(request, version, self.last_id, &self.client_id, &mut frames);
+            ids.push(self.last_id);
         }
-        self.send(flight).await
-    }
-
-    /// Sends `flight`, and gives the body of each response.
-    pub async fn send(&mut self, flight: Flight) -> Result<Vec<Bytes>, Error> {
         let (mut reader, mut writer) = tokio::io::split(&mut self.stream);
         let send = async {
-            writer.write_all(&flight.frames).await?;
+            writer.write_all(&frames).await?;
             writer.flush().await
         };
         // A broker reads the next request only once its last response has left, so sending all
         // before reading any could block both sides.
         let receive = async {
-            let mut bodies = Vec::with_capacity(flight.expected.len());
-            for &expected in &flight.expected {
+            let mut bodies = Vec::with_capacity(ids.len());
+            for id in ids {
+                let expected = (id, R::Response::header_version(version));
                 bodies.push(read_body(&mut reader, expected, &self.buffers, self.timeout).await?);
             }
             Ok(bodies)
@@ -135,13 +125,6 @@ impl Connection {
         // If writing fails so does reading, which alone sees a TLS alert that says why.
         let done = tokio::try_join!(send.map(|_: io::Result<()>| Ok(())), receive);
         done.map(|((), bodies)| bodies).map_err(|error| failure(&self.address, self.timeout, error))
-    }
-
-    /// Adds a request to `flight`.
-    pub fn board<R: Call>(&mut self, flight: &mut Flight, request: &R, version: i16) {
-        self.last_id = self.last_id.wrapping_add(1);
-        write_frame(request, version, self.last_id, &self.client_id, &mut flight.frames);
-        flight.expected.push((self.last_id, R::Response::header_version(version)));
     }
 }
 

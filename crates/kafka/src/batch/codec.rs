@@ -31,7 +31,7 @@ impl Decompressor {
                 Codec::Gzip => gzip(self.gzip.get_or_insert_default(), input, out),
                 Codec::Snappy => snappy(input, out),
                 Codec::Lz4 => lz4(input, out),
-                Codec::Zstd => zstd(self.zstd.get_or_insert_default(), input, out),
+                Codec::Zstd => zstd(self.zstd.get_or_insert_with(zstd_state), input, out),
             };
             match written {
                 Ok(length) => return Ok(&self.buffer[..length]),
@@ -142,6 +142,14 @@ fn lz4(mut input: &[u8], out: &mut [u8]) -> Result<usize, Failure> {
         take(&mut input, optional(CONTENT_CHECKSUM, 4))?;
     }
     Ok(length)
+}
+
+/// As with LZ4, the batch's checksum makes a frame's own needless.
+fn zstd_state() -> zstd_safe::DCtx<'static> {
+    let mut state = zstd_safe::DCtx::create();
+    let set = state.set_parameter(zstd_safe::DParameter::ForceIgnoreChecksum(true));
+    set.expect("the bundled zstd has this parameter");
+    state
 }
 
 fn zstd(state: &mut zstd_safe::DCtx<'_>, input: &[u8], out: &mut [u8]) -> Result<usize, Failure> {

@@ -24,7 +24,7 @@ const HEAVY: [Shape; 5] = [
     ONE_PARTITION,
     Shape { name: "1000-partitions", partitions: 1000, ..LZ4 },
     // Room for the largest record, but not for two of the smallest.
-    Shape { name: "one-per-batch", batch_bytes: 750, divisor: 5, ..LZ4 },
+    Shape { name: "one-per-batch", batch_bytes: 750, divisor: 3, ..LZ4 },
 ];
 
 pub fn rows(lab: &Lab) -> Result<Vec<Row>> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use ksift_filter::{Conditions, Matcher, Now};
-use ksift_formats::{Decoder, Decoders, Formats, Masked, Outgoing, Record};
+use ksift_formats::{Body, Decoder, Decoders, Formats, Masked, Outgoing, Part, Record};
 
 use crate::output::RowWriter;
 use crate::{
@@ -79,20 +79,24 @@ pub fn between(topic: &str, partition: i32, first: i64, last: i64) -> Query {
 
 impl Search {
     /// What may explain that a search ended with no match: the paths of its filter that none of
-    /// the newest records has.
+    /// the newest records has, or keys in another format.
     pub async fn hints(&mut self, summary: &Summary) -> Vec<String> {
         let Tally { scanned, matched, .. } = summary.progress.tally;
         let scope = self.scope.clone();
         let is_puzzling = matched == 0 && scanned > 0 && summary.stop != Stop::Cancelled;
-        if !is_puzzling || scope.query.conditions.filter.is_none() {
+        let Conditions { filter, key, .. } = &scope.query.conditions;
+        let seeks_number = key.as_ref().is_some_and(|key| key.parse::<i64>().is_ok());
+        if !is_puzzling || filter.is_none() && !seeks_number {
             return Vec::new();
         }
         let Ok(sample) = Sample::take(&scope.cluster, &scope.query).await else {
             return Vec::new();
         };
-        let missing =
-            sample.examine(|records, decoder| scope.matcher.missing_paths(records, decoder));
-        missing.iter().map(ToString::to_string).collect()
+        sample.examine(|records, decoder| {
+            let missing = scope.matcher.missing_paths(records, decoder);
+            let of_keys = seeks_number.then(|| integer_keys(records, decoder)).flatten();
+            missing.iter().map(ToString::to_string).chain(of_keys).collect()
+        })
     }
 
     /// Runs to the end, and gives all the rows at once.
@@ -106,6 +110,15 @@ impl Search {
             }
         }
     }
+}
+
+/// Auto shows a big-endian integer as bytes, which no number that is typed can equal.
+fn integer_keys(records: &[Record<'_>], decoder: &mut Decoder) -> Option<String> {
+    let bits = records.iter().find_map(|record| match decoder.decode(record, Part::Key).body {
+        Body::Bytes(key) if matches!(key.len(), 2 | 4 | 8) => Some(key.len() * 8),
+        _ => None,
+    })?;
+    Some(format!("the keys are binary: if they are numbers, add --key-format int{bits}"))
 }
 
 /// Says why a partition that could be read gave no record at `offset`.

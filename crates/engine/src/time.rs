@@ -72,6 +72,9 @@ pub fn moment(text: &str, now: &Zoned) -> Result<Zoned, Error> {
                 "it is probably seconds, but Kafka counts milliseconds: try {typed}000"
             )));
         }
+        if let Ok(date) = typed.parse::<civil::Date>() {
+            return Err(bad(&format!("it could be a date or epoch milliseconds: try {date}")));
+        }
         let time = typed.parse().ok().and_then(|millis| Timestamp::from_millisecond(millis).ok());
         return time
             .map(|time| time.to_zoned(zone.clone()))
@@ -83,8 +86,12 @@ pub fn moment(text: &str, now: &Zoned) -> Result<Zoned, Error> {
             bad("the clocks changed then, so it happened twice or not at all: add an offset such as +01:00")
         })
     };
-    let dated =
-        typed.strip_suffix(" UTC").map_or_else(|| typed.to_owned(), |time| format!("{time}Z"));
+    // Logs and git put a space before the zone.
+    let dated = match typed.rsplit_once(' ') {
+        Some((time, "UTC")) => format!("{time}Z"),
+        Some((time, offset)) if offset.starts_with(['+', '-']) => format!("{time}{offset}"),
+        _ => typed.to_owned(),
+    };
     if let Ok(pieces) = Pieces::parse(&dated) {
         let time = match (pieces.time(), pieces.offset(), pieces.time_zone_annotation()) {
             (_, _, Some(_)) => dated.parse::<Zoned>().map(|time| time.timestamp()),
@@ -144,6 +151,7 @@ mod tests {
     fn times_with_a_zone_keep_it() {
         assert_eq!(utc("2026-01-05T14:02:00+09:00"), "2026-01-05T05:02:00Z");
         assert_eq!(utc("2026-01-05 14:02:00 UTC"), "2026-01-05T14:02:00Z");
+        assert_eq!(utc("2026-01-05 14:02:00 +0900"), "2026-01-05T05:02:00Z");
         assert_eq!(utc("2026-01-05T14:02[Asia/Tokyo]"), "2026-01-05T05:02:00Z");
         assert_eq!(utc("1767225600001"), "2026-01-01T00:00:00.001Z");
     }

@@ -114,6 +114,7 @@ fn a_window_that_was_probably_not_meant_is_spelled_out() {
     let mut kafka = Kafka::shared();
     let topic = timed(&mut kafka, &[0]);
     let search = |window: &[&str]| kafka.search(&topic, window).args(&["--tz", "UTC"]).run();
-    search(&["--to", "20260301"]).exits(1).says("milliseconds, which is 1970-01-01T05:37:40.301Z");
+    search(&["--to", "20260301"]).exits(2).says("try 2026-03-01");
+    search(&["--to", "15"]).exits(1).says("milliseconds, which is 1970-01-01T00:00:00.015Z");
     search(&["--from", "2100-01-01"]).exits(1).says("starts in the future, at 2100-01-01T00:00");
 }

@@ -95,7 +95,7 @@ fn a_number_is_found_among_binary_keys_once_their_format_is_named() {
     let mut kafka = Kafka::shared();
     // The larger could also be a schema id and three bytes of Avro.
     for (number, status) in [(42_i64, 1), (1_798_000_000_000, 2)] {
-        let (topic, key) = (kafka.topic("counts", 1), &number.to_string());
+        let (topic, key) = (kafka.topic(&format!("n{status}"), 1), &number.to_string());
         kafka.produce([Record::new(&topic, "counted").key(number.to_be_bytes())]);
         kafka.search(&topic, &["--key", key]).run().exits(status).says("--key-format int64");
         let named = kafka.search(&topic, &["--key", key, "--key-format", "int64", "-o", "raw"]);

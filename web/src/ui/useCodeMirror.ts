@@ -6,16 +6,10 @@ import { useEffectEvent, useLayoutEffect, useRef } from "react";
 
 /** Left to replace coloured text itself, Chrome adds an inline style that the CSP refuses. */
 const typeOver = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data } = event;
+  beforeinput({ inputType, data }, view) {
     if (inputType !== "insertText" || !data) return false;
     // On a busy machine the text can come before the editor has heard of the selection.
-    const [range] = event.getTargetRanges();
-    if (range && !range.collapsed && view.state.selection.main.empty) {
-      const anchor = view.posAtDOM(range.startContainer, range.startOffset);
-      const head = view.posAtDOM(range.endContainer, range.endOffset);
-      view.dispatch({ selection: { anchor, head } });
-    }
+    document.dispatchEvent(new Event("selectionchange"));
     const { state } = view;
     if (state.selection.main.empty) return false;
     view.dispatch(

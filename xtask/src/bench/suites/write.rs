@@ -13,9 +13,11 @@ use crate::bench::{Job, Lab, Topic};
 
 const MEGABYTES: f64 = 256.0;
 const SCRATCH: &str = "bench-written";
-/// 500,000 records by default, and ten times that.
-const SMALL: Shape = Shape { divisor: 40, ..LZ4 };
-const LARGE: Shape = Shape { divisor: 4, ..LZ4 };
+/// 500,000 records by default.
+const MADE: Shape = Shape { divisor: 40, ..LZ4 };
+/// Enough to fill every buffer, and ten times that.
+const SMALL: Shape = Shape { divisor: 20, ..LZ4 };
+const LARGE: Shape = Shape { divisor: 2, ..LZ4 };
 
 /// bench/go/cmd/produce makes the same records.
 const TEMPLATE: &str = concat!(
@@ -37,7 +39,7 @@ pub fn rows(lab: &Lab) -> Result<Vec<Row>> {
             .target(Target::SameMemory(small))
     };
     let faster = |times, peer| Target::Faster { times, peers: vec![peer], floor: None };
-    let (made, copied) = (&lab.topic(SMALL), &lab.topic(LZ4_TENTH));
+    let (made, copied) = (&lab.topic(MADE), &lab.topic(LZ4_TENTH));
     Ok(vec![
         Row::new("produce, templated JSON", produce(lab, made))
             .target(faster(2.0, kcat_produce(lab, made)))

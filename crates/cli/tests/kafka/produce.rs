@@ -118,6 +118,7 @@ fn a_value_that_does_not_fit_sends_nothing_even_if_only_the_last_copy_fails() {
     let short = ["--value", "${counter}", "--value-format", "int16", "--repeat"];
     kafka.send(&topic, &short).args(&["32768"]).run().exits(2).says("copy 32768: value");
     kafka.send(&topic, &short).args(&["32767", "--dry-run"]).run().exits(0).says("32,767 records");
+    kafka.send(&topic, &short).args(&[&u64::MAX.to_string()]).run().exits(2).says("a billion");
     kafka.send(&topic, &["--value", "{", "--value-format", "json"]).run().exits(2);
     kafka.send(&topic, &["--value", "${random.int:9:1}"]).run().exits(2).says("MIN:MAX");
     kafka.send(&format!("{topic}s"), &["--value", "v"]).run().exits(2).says("did you mean");

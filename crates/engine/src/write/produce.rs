@@ -18,6 +18,7 @@ use crate::output::members::Shape;
 use crate::{Cluster, Found, Render, Status, time};
 
 const PREVIEWED: usize = 10;
+const MAX_COPIES: u64 = 1_000_000_000;
 const LONGEST_DELAY: Duration = Duration::from_secs(86_400);
 
 pub struct Produce {
@@ -54,6 +55,10 @@ impl Produce {
     }
 
     pub async fn start(self, cluster: &Cluster) -> Result<Sending, Error> {
+        if !(1..=MAX_COPIES).contains(&self.repeat) {
+            let reason = "the number of copies must be from 1 to a billion";
+            return Err(crate::Error::contradiction("repeat", reason).into());
+        }
         if self.delay > LONGEST_DELAY {
             return Err(crate::Error::contradiction("delay", "a delay is a day at most").into());
         }
@@ -204,7 +209,7 @@ impl<'j, 'c> Feed<'j, 'c> {
         let repeat = self.job.produce.repeat;
         self.number += 1;
         if self.copies_left == 0 {
-            let Some((number, draft)) = self.drafts.next()?.filter(|_| repeat > 0) else {
+            let Some((number, draft)) = self.drafts.next()? else {
                 self.number -= 1;
                 return Ok(false);
             };
@@ -232,8 +237,8 @@ impl<'j, 'c> Feed<'j, 'c> {
 
     fn skip_copies(&mut self) {
         let skipped = std::mem::take(&mut self.copies_left);
-        self.number = self.number.saturating_add(skipped);
-        self.count = self.count.saturating_add(skipped);
+        self.number += skipped;
+        self.count += skipped;
     }
 
     fn check_place(&self) -> Result<(), Halt> {

@@ -143,7 +143,11 @@ fn from_kafkio(key: Option<String>, value: Option<String>, headers: Option<Strin
     Template {
         key: key.as_deref().map(Typed::from),
         value: Some(value.as_deref().unwrap_or_default().into()),
-        headers: headers.lines().filter(|line| !line.trim().is_empty()).map(header).collect(),
+        headers: headers
+            .split(['\r', '\n'])
+            .filter(|line| !line.trim().is_empty())
+            .map(header)
+            .collect(),
     }
 }
 

@@ -1,13 +1,14 @@
 //! One cluster, and what queries on it share.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 use ksift_formats::{Decoders, Formats, Sources};
 use ksift_kafka::{Client, Settings};
 use ksift_policy::{Action, Masks, Rights};
 
 use crate::Error;
-use crate::read::Pace;
+use crate::read::{Budget, Pace};
 
 /// A cluster's connections, schemas and restrictions. Clones share them all.
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub struct Cluster {
     pub(crate) client: Client,
     pub(crate) sources: Sources,
     pub(crate) pace: Option<Pace>,
+    pub(crate) budget: Option<Arc<Budget>>,
     read_only: bool,
     /// `None` leaves it to Kafka.
     rights: Option<Rights>,
@@ -33,6 +35,7 @@ impl Cluster {
             client,
             sources,
             pace: None,
+            budget: None,
             read_only: false,
             rights: None,
             masks: Masks::default(),
@@ -99,6 +102,11 @@ impl Cluster {
     pub fn shows_subject(&self, subject: &str) -> bool {
         let without_context = subject.rsplit(':').next().unwrap_or(subject);
         without_context.rsplit_once('-').is_none_or(|(topic, _)| self.shows(topic))
+    }
+
+    /// Makes its queries share memory, threads and a fetch rate with all others under `budget`.
+    pub fn with_budget(self, budget: Arc<Budget>) -> Self {
+        Self { budget: Some(budget), ..self }
     }
 
     /// Caps what all queries on this cluster fetch together.

@@ -40,5 +40,6 @@ pub use plan::Plan;
 pub use query::{
     COMMITTED, EARLIEST, Isolation, Limits, OffsetRange, Order, Query, Topics, partition_range,
 };
+pub use read::Budget;
 pub use search::{Event, Rows, Search};
 pub use summary::{Coverage, Problem, Progress, Stop, Summary, Tally};

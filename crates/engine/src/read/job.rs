@@ -1,14 +1,18 @@
 //! One fetch, and what becomes of each partition in it.
 //!
-//! The task that receives the bytes also sifts them, while they are in its core's cache.
+//! The task that receives the bytes also sifts them, while they are in its core's cache. Only a
+//! long scan under a budget hands them over.
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::ptr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use ksift_kafka::batch::{Batches, Damage, MAX_BATCH_BYTES, Unpacker};
 use ksift_kafka::{Ask, BrokerId, Error, Fetched, Isolation};
+use tokio::runtime::Handle;
+use tokio::task::{JoinError, JoinSet};
 use tokio::time::{Instant, sleep_until};
 
 use super::Mode;
@@ -93,8 +97,8 @@ pub(super) struct Reading {
 }
 
 impl Job {
-    pub async fn run(self, mode: &Mode) -> Report {
-        let Self { route, errands, max_bytes } = self;
+    pub async fn run(self, mode: Arc<Mode>, background: Option<Handle>) -> Report {
+        let Self { route, ref errands, max_bytes } = self;
         let client = &mode.scope.cluster.client;
         let asks: Vec<_> = errands.iter().map(|errand| errand.ask.clone()).collect();
         let started = Instant::now();
@@ -107,15 +111,31 @@ impl Job {
         if let Some(until) = mode.paces.iter().map(|pace| pace.charge(bytes, started)).max() {
             sleep_until(until).await;
         }
+        let throttled = client.is_throttled(route.broker);
+        let sift = move || self.sift(&mode, answers, bytes, throttled);
+        let Some(background) = background else { return sift() };
+        // In a set, so that it is cancelled with this task.
+        let mut task = JoinSet::new();
+        task.spawn_on(async { sift() }, &background);
+        match task.join_next().await.expect("it has a task").map_err(JoinError::try_into_panic) {
+            Ok(report) => report,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The server is shutting down.
+            Err(Err(_)) => std::future::pending().await,
+        }
+    }
 
-        let mut response = Response {
-            mode,
-            route,
-            throttled: client.is_throttled(route.broker),
-            had_data: false,
-            largest_batch: 0,
-        };
-        let guards = Vec::from_iter(asks.iter().map(|ask| mode.scope.guard(&ask.partition.topic)));
+    fn sift(
+        self,
+        mode: &Mode,
+        answers: Vec<Result<Fetched, Error>>,
+        bytes: usize,
+        throttled: bool,
+    ) -> Report {
+        let Self { route, errands, max_bytes } = self;
+        let mut response = Response { mode, route, throttled, had_data: false, largest_batch: 0 };
+        let guards =
+            Vec::from_iter(errands.iter().map(|it| mode.scope.guard(&it.ask.partition.topic)));
         let outcomes = UNPACKER.with_borrow_mut(|unpacker| {
             let mut sifter = Sifter::new(mode, guards[0].as_deref());
             let outcome = |((errand, answer), guard)| {

@@ -9,6 +9,7 @@
 //!
 //! Reading backwards is the same in a mirror: see [`Direction`].
 
+mod budget;
 mod direction;
 mod gauge;
 mod job;
@@ -27,6 +28,7 @@ use ksift_kafka::Buffers;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
+pub use budget::Budget;
 pub(crate) use direction::Direction;
 pub(crate) use merge::{Interleave, Next};
 pub(crate) use pace::Pace;
@@ -75,10 +77,10 @@ impl Reader {
     pub fn new(mode: Mode) -> Self {
         let merge = Merge::new(mode.interleave, mode.direction);
         Self {
+            lanes: schedule::Lanes::new(&mode),
             mode: Arc::new(mode),
             tracks: Vec::new(),
             merge,
-            lanes: schedule::Lanes::default(),
             tasks: JoinSet::new(),
             bytes: 0,
         }

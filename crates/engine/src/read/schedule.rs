@@ -6,10 +6,11 @@ use std::collections::BinaryHeap;
 use ksift_kafka::{Ask, Error, Isolation};
 use tokio::time::Instant;
 
+use super::budget::Seat;
 use super::gauge::Allowance;
 use super::job::{self, Errand, Job, Route};
 use super::track::{Load, Outlook};
-use super::{Done, Health, Interleave, Pace, Reader, Track, recover};
+use super::{Done, Health, Interleave, Mode, Pace, Reader, Track, recover};
 use crate::plan::Phase;
 
 /// A fetch's usual size: large enough that the broker's work for each request is small beside it.
@@ -30,11 +31,22 @@ pub(super) struct Lanes {
     count: usize,
     /// Turns with each round of a live tail, so that no partition is always last in the request.
     rotation: usize,
+    seat: Option<Seat>,
 }
 
 impl Lanes {
+    pub fn new(mode: &Mode) -> Self {
+        let seat = mode.scope.cluster.budget.as_ref().map(|budget| Seat::take(budget, mode.live));
+        Self { seat, ..Self::default() }
+    }
+
+    /// Under a budget, the most for the fetches under way, and as much again for rows that wait.
+    fn memory(&self) -> usize {
+        self.seat.as_ref().map_or(usize::MAX, |seat| seat.memory() / 2)
+    }
+
     fn have_room(&self) -> bool {
-        self.routes.len() < self.count && self.bytes < MAX_BYTES_IN_FLIGHT
+        self.routes.len() < self.count && self.bytes < MAX_BYTES_IN_FLIGHT.min(self.memory())
     }
 
     pub fn finish(&mut self, report: &job::Report) {
@@ -42,6 +54,9 @@ impl Lanes {
             self.routes.iter().position(|route| *route == report.route).expect("it was under way");
         self.routes.swap_remove(place);
         self.bytes -= report.asked_bytes;
+        if let Some(seat) = &mut self.seat {
+            seat.note_fetched(report.bytes);
+        }
     }
 }
 
@@ -64,7 +79,8 @@ impl Reader {
     /// Starts as much work as the bounds allow. No more than `rows_wanted` steps will be taken.
     pub fn schedule(&mut self, rows_wanted: u64) {
         self.start_recovery();
-        self.lanes.count = self.mode.scope.cluster.client.fetches_at_once();
+        let alone = self.mode.scope.cluster.client.fetches_at_once();
+        self.lanes.count = self.lanes.seat.as_ref().map_or(alone, |seat| seat.fetches(alone));
         if self.mode.live {
             self.schedule_live(rows_wanted);
         } else if self.lanes.have_room() {
@@ -95,7 +111,7 @@ impl Reader {
 
     /// One long poll for each broker, with all its partitions.
     fn schedule_live(&mut self, rows_wanted: u64) {
-        let kept = Load { bytes: MAX_PIECE_BYTES, rows: rows_wanted };
+        let kept = Load { bytes: MAX_PIECE_BYTES.min(self.lanes.memory()), rows: rows_wanted };
         let wire_bytes = self.fetch_bytes();
         let mut jobs: Vec<Job> = Vec::new();
         let count = self.tracks.len();
@@ -150,7 +166,7 @@ impl Reader {
     fn round(&self, outlooks: &[Outlook], rows_wanted: u64) -> Round {
         let active = self.tracks.iter().filter(|track| !track.is_used_up()).count().max(1);
         // A merge needs the head of every partition at once, so many partitions get somewhat more.
-        let budget = (active * (64 << 10)).clamp(24 << 20, 64 << 20);
+        let budget = (active * (64 << 10)).clamp(24 << 20, 64 << 20).min(self.lanes.memory());
         let share = budget / active;
         let merges = self.mode.interleave != Interleave::ByArrival;
         let rows = if self.mode.interleave == Interleave::Evenly {
@@ -166,7 +182,7 @@ impl Reader {
                     bytes: if merges {
                         (share / 2).clamp(1, MAX_PIECE_BYTES)
                     } else {
-                        MAX_PIECE_BYTES
+                        MAX_PIECE_BYTES.min(budget)
                     },
                     rows,
                 },
@@ -275,13 +291,15 @@ impl Reader {
     }
 
     fn fetch_bytes(&self) -> usize {
-        self.mode.paces.iter().map(Pace::fetch_bytes).fold(FETCH_BYTES, usize::min).max(1)
+        let most = FETCH_BYTES.min(self.lanes.memory() / 2);
+        self.mode.paces.iter().map(Pace::fetch_bytes).fold(most, usize::min).max(1)
     }
 
     fn start(&mut self, job: Job) {
         self.lanes.routes.push(job.route);
         self.lanes.bytes += job.max_bytes;
         let mode = self.mode.clone();
-        self.tasks.spawn(async move { Done::Fetch(job.run(&mode).await) });
+        let background = self.lanes.seat.as_ref().and_then(Seat::background);
+        self.tasks.spawn(async move { Done::Fetch(job.run(mode, background).await) });
     }
 }

@@ -21,12 +21,17 @@ impl Manner {
         let limits_scans = limits.scanned.is_some();
         let is_limited = limits_scans || limits.matches.is_some() || scope.query.recent;
         let own_pace = limits.bytes_per_second.map(Pace::new);
+        let shared_pace = scope.cluster.budget.as_ref().and_then(|budget| budget.pace.clone());
         Self {
             scope: scope.clone(),
             // To stop at the right record, even a count has to go through the merge.
             render: render.or_else(|| is_limited.then(|| Arc::new(Blank) as Arc<dyn Render>)),
             limits_scans,
-            paces: own_pace.into_iter().chain(scope.cluster.pace.clone()).collect(),
+            paces: own_pace
+                .into_iter()
+                .chain(scope.cluster.pace.clone())
+                .chain(shared_pace)
+                .collect(),
         }
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ksift_testkit::{BOOTSTRAP_VARIABLE, Cluster, tools};
 
 use crate::bench;
-use crate::system::{self, GO, JDK, KCAT, KERBEROS, MAVEN, OPENSSL, PYTHON, cargo, show};
+use crate::system::{self, CURL, GO, JDK, KCAT, KERBEROS, MAVEN, OPENSSL, PYTHON, cargo, show};
 use crate::web::Web;
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        system::require(&[JDK, MAVEN, PYTHON, GO, KCAT, OPENSSL])?;
+        system::require(&[JDK, MAVEN, PYTHON, GO, KCAT, OPENSSL, CURL])?;
         if !self.web && !self.arguments.is_empty() {
             return test(&self.arguments.iter().map(String::as_str).collect::<Vec<_>>());
         }

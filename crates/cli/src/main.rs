@@ -10,6 +10,7 @@ mod exit;
 mod get;
 mod groups;
 mod search;
+mod serve;
 mod show;
 mod topics;
 mod ui;
@@ -57,6 +58,7 @@ enum Command {
     Groups(groups::GroupsArgs),
     Cluster(cluster::ClusterArgs),
     Ui(ui::UiArgs),
+    Serve(serve::ServeArgs),
     Demo(demo::DemoArgs),
 }
 
@@ -88,6 +90,7 @@ fn run(Cli { command, connection }: Cli) -> anyhow::Result<Exit> {
             Command::Groups(args) => groups::run(args, &connection.open()?.cluster).await,
             Command::Cluster(args) => cluster::run(args, &connection).await,
             Command::Ui(args) => ui::run(&args, &connection).await,
+            Command::Serve(args) => serve::run(args).await,
             Command::Demo(args) => demo::run(&args).await,
         }
     });

@@ -5,8 +5,10 @@
 //! [`Profile::set_up`] checks them, reads key stores and secrets, and gives a [`Setup`], which
 //! becomes the engine's cluster. [`check`] tries a setup step by step.
 //!
+//! [`serve`] reads the settings of a server for a team, with its clusters among them.
+//!
 //! Three rules hold throughout. A security setting that is not understood is an error. No secret
-//! is printed or serialised. A command is run only if the store's file names it.
+//! is printed or serialised. A command is run only if a file of clusters names it.
 
 mod brokers;
 mod check;
@@ -16,6 +18,7 @@ mod login;
 mod profile;
 mod properties;
 mod registry;
+pub mod serve;
 mod store;
 mod tls;
 

@@ -118,6 +118,12 @@ impl Client {
         Ok(outcomes)
     }
 
+    /// The id that the cluster gave itself, if it has one.
+    pub async fn cluster_id(&self) -> Result<Option<String>, Error> {
+        let request = MetadataRequest::default().with_topics(Some(Vec::new()));
+        Ok(self.call_any(|_| request.clone()).await?.cluster_id.map(|id| id.to_string()))
+    }
+
     /// Also notes the cluster's brokers.
     pub(crate) async fn metadata(
         &self,

@@ -32,7 +32,7 @@ pub struct ApiError {
     setting: Option<Box<str>>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = ErrorCode)]
 pub enum Code {
@@ -42,6 +42,8 @@ pub enum Code {
     NotFound,
     Conflict,
     TooLarge,
+    /// The queue is full, or there were too many wrong passwords. Try again later.
+    Rejected,
     /// A broker or a registry failed or refused. Trying again may help.
     Unavailable,
     /// A stream was stopped before it had started.
@@ -57,6 +59,14 @@ impl ApiError {
 
     pub fn bad(field: &str, message: impl ToString) -> Self {
         Self::new(Code::BadRequest, message).at(field)
+    }
+
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     pub fn at(self, field: &str) -> Self {
@@ -78,6 +88,7 @@ impl IntoResponse for ApiError {
             Code::NotFound => StatusCode::NOT_FOUND,
             Code::Conflict => StatusCode::CONFLICT,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::Rejected => StatusCode::TOO_MANY_REQUESTS,
             Code::Unavailable => StatusCode::BAD_GATEWAY,
             Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };

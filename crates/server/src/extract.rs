@@ -1,5 +1,6 @@
 //! Reads the parts of a request, and refuses a bad one with an [`ApiError`].
 
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::header::CONTENT_LENGTH;
 use axum::http::request::Parts;
@@ -21,19 +22,26 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &App) -> Result<Self> {
-        let too_large = || {
-            ApiError::new(Code::TooLarge, format!("a body is at most {} MiB", MAX_BODY_BYTES >> 20))
-        };
-        if declared_size(&request) > MAX_BODY_BYTES as u64 {
-            return Err(too_large());
-        }
-        let bytes = axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES).await;
-        let bytes = bytes.map_err(|_| too_large())?;
+        let bytes = read_body(request.into_body(), MAX_BODY_BYTES).await?;
         let mut json = serde_json::Deserializer::from_slice(&bytes);
         let body = deserialize(&mut json)?;
         json.end().map_err(|error| ApiError::new(Code::BadRequest, error))?;
         Ok(Self(body))
     }
+}
+
+/// One that declares more than `limit` is refused unread.
+pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<Bytes> {
+    let size = if limit < 1 << 20 {
+        format!("{} KiB", limit >> 10)
+    } else {
+        format!("{} MiB", limit >> 20)
+    };
+    let too_large = || ApiError::new(Code::TooLarge, format!("a body is at most {size}"));
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    axum::body::to_bytes(body, limit).await.map_err(|_| too_large())
 }
 
 /// Zero if the request does not say.
@@ -102,6 +110,7 @@ impl FromRequestParts<App> for Target {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let InPath(ClusterName { cluster }) = InPath::from_request_parts(parts, app).await?;
-        app.clusters.open(cluster).await.map(Self)
+        let Ok(app) = App::from_request_parts(parts, app).await;
+        app.cluster(cluster).await.map(Self)
     }
 }

@@ -74,7 +74,7 @@ pub async fn require_token(State(token): State<Token>, request: Request, next: N
 }
 
 /// A page cannot add a header to a WebSocket's handshake, but it can offer a subprotocol.
-fn shown_token(headers: &HeaderMap) -> Option<&str> {
+pub fn shown_token(headers: &HeaderMap) -> Option<&str> {
     let text = |name| headers.get(name)?.to_str().ok();
     let Some(authorization) = text(AUTHORIZATION) else {
         let mut offered = text(SEC_WEBSOCKET_PROTOCOL)?.split(',');
@@ -85,10 +85,14 @@ fn shown_token(headers: &HeaderMap) -> Option<&str> {
 }
 
 pub async fn same_origin_only(request: Request, next: Next) -> Response {
-    let mut response = match check_origin(request.headers()) {
+    match check_origin(request.headers()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
-    };
+    }
+}
+
+pub async fn add_headers(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

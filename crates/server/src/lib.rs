@@ -1,10 +1,12 @@
 //! The HTTP API, and the web UI that it embeds.
 //!
 //! A [`Server`] listens on loopback and answers only those who hold its [`Token`]. Every request
-//! passes the `guard`; one about a cluster gets it from [`Clusters`], and from nowhere else. The
+//! passes the `guard`; one about a cluster gets it from the `App`, and from nowhere else. The
 //! `routes` turn JSON into calls of the engine and hold no logic of their own. Searches, tails,
 //! `export`s and whatever is to `send` are `stream`s of events, carried by a WebSocket or as lines
 //! of JSON.
+//!
+//! A [`TeamServer`] serves the same routes to many users, behind the gate that `team` describes.
 //!
 //! HTTP has a thread of its own, so that it keeps answering while scans fill the engine's workers.
 //! Work crosses to those as a `Task`, which is cancelled when its client goes away.
@@ -26,6 +28,7 @@ mod routes;
 mod row;
 mod send;
 mod stream;
+mod team;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -41,6 +44,7 @@ pub use assets::has_ui;
 pub use clusters::{Clusters, GivenCluster};
 pub use document::openapi;
 pub use guard::{Token, WeakToken};
+pub use team::{StartError, TeamServer};
 
 /// A port that is bound, and what is to be served on it.
 pub struct Server {
@@ -70,6 +74,7 @@ impl Server {
             .method_not_allowed_fallback(routes::wrong_method)
             .fallback(assets::serve)
             .layer(from_fn(guard::same_origin_only))
+            .layer(from_fn(guard::add_headers))
             .with_state(App::new(clusters, Handle::current()));
         let serve = async move {
             // Events are small, and each is wanted at once.
@@ -77,17 +82,23 @@ impl Server {
                 .tap_io(|socket| _ = socket.set_nodelay(true));
             axum::serve(listener, router).await
         };
-
-        let (mut report, outcome) = oneshot::channel();
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        std::thread::Builder::new().name("http".to_owned()).spawn(move || {
-            runtime.block_on(async {
-                tokio::select! {
-                    result = serve => drop(report.send(result)),
-                    () = report.closed() => {}
-                }
-            });
-        })?;
-        outcome.await.map_err(|_| io::Error::other("the HTTP server stopped"))?
+        on_own_thread(serve).await
     }
+}
+
+/// Runs `serve` on the HTTP thread until the future is dropped.
+async fn on_own_thread(
+    serve: impl Future<Output = io::Result<()>> + Send + 'static,
+) -> io::Result<()> {
+    let (mut report, outcome) = oneshot::channel();
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    std::thread::Builder::new().name("http".to_owned()).spawn(move || {
+        runtime.block_on(async {
+            tokio::select! {
+                result = serve => drop(report.send(result)),
+                () = report.closed() => {}
+            }
+        });
+    })?;
+    outcome.await.map_err(|_| io::Error::other("the HTTP server stopped"))?
 }

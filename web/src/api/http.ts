@@ -34,7 +34,8 @@ export async function request(path: string, options: Options = {}): Promise<Resp
   const response = await fetch(`api/${path}`, {
     method,
     signal,
-    headers: { Authorization: `Bearer ${token()}` },
+    // A team's server has no such token, and a proxy before it may use the header itself.
+    headers: token() ? { Authorization: `Bearer ${token()}` } : {},
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     signal?.throwIfAborted();

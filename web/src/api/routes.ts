@@ -129,3 +129,11 @@ export async function uploadFile(body: File, form: string, signal: AbortSignal) 
 }
 
 export const discardUpload = (id: string) => request(`uploads/${id}`, { method: "DELETE" });
+
+export const listShared = () => json<Schemas["Library"]>("shared");
+
+export const describeAccess = (cluster: string, topics: string[], signal: AbortSignal) =>
+  json<Schemas["Access"]>(on(cluster, "access"), { body: { topics }, signal });
+
+export const tryPolicies = (body: Schemas["PolicyTrial"]) =>
+  json<Schemas["TrialResult"]>("policy-trial", { body });

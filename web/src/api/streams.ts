@@ -15,11 +15,9 @@ type Kind = Start["type"];
 type Listener = (event: ServerMessage["event"]) => void;
 
 export type RequestOf<K extends Kind> = Extract<Start, { type: K }>["request"];
-type EventOf<K extends Kind> = Schemas[K extends "search"
-  ? "SearchEvent"
-  : K extends "export"
-    ? "ExportEvent"
-    : "SendEvent"];
+type EventOf<K extends Kind> =
+  | Extract<Schemas["SearchEvent"], { type: "queued" }>
+  | Schemas[K extends "search" ? "SearchEvent" : K extends "export" ? "ExportEvent" : "SendEvent"];
 
 export interface Stream {
   /** Ends the work; its last event still arrives. */

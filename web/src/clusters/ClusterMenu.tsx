@@ -4,6 +4,7 @@ import { checkCluster, removeCluster } from "../api/routes";
 import { refresh } from "../lib/cache";
 import { useAsync } from "../lib/useAsync";
 import { closeTabs, switchCluster } from "../tabs/workspace";
+import { useSession } from "../team/session";
 import { Button } from "../ui/Button";
 import { Badge, Spinner } from "../ui/messages";
 import { Menu, MenuItem, MenuSeparator, Modal, Trigger } from "../ui/overlays";
@@ -18,6 +19,7 @@ export function ClusterMenu({ cluster: name }: { cluster: string }) {
   const clusters = useClusters((state) => state.clusters) ?? [];
   const cluster = clusters.find((other) => other.name === name);
   const [dialog, setDialog] = useState<"add" | "test" | "remove">();
+  const isOwn = useSession(({ session }) => !session);
   const close = () => setDialog(undefined);
   const trigger = (
     <Trigger className="chip">
@@ -45,9 +47,11 @@ export function ClusterMenu({ cluster: name }: { cluster: string }) {
             )}
           </MenuItem>
         ))}
-        <MenuSeparator />
-        <MenuItem label="Add a cluster…" onAction={() => setDialog("add")} />
-        {cluster && <MenuItem label="Test the connection" onAction={() => setDialog("test")} />}
+        {isOwn && <MenuSeparator />}
+        {isOwn && <MenuItem label="Add a cluster…" onAction={() => setDialog("add")} />}
+        {isOwn && cluster && (
+          <MenuItem label="Test the connection" onAction={() => setDialog("test")} />
+        )}
         {cluster?.saved && (
           <MenuItem label={`Remove ${name}…`} onAction={() => setDialog("remove")} />
         )}

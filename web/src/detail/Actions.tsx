@@ -7,6 +7,7 @@ import { neighboursOf } from "../query/link";
 import type { Run } from "../run/Run";
 import { reproduce } from "../send/panels";
 import { addressOf, openTab } from "../tabs/workspace";
+import { useMay } from "../team/session";
 import { IconButton } from "../ui/Button";
 import { IconTrigger, Menu, MenuItem, MenuSeparator } from "../ui/overlays";
 import { copy, toast } from "../ui/toast";
@@ -29,6 +30,7 @@ export function Actions({ run, row }: { run: Run; row: Row }) {
   const parts: Part[] = [row.key, row.value, ...row.headers.map(({ value }) => value)];
   const whole = async () =>
     parts.some((part) => part.trimmed) ? readRecord(cluster, row, query) : row;
+  const mayProduce = useMay("produce");
   const neighbours = () => neighboursOf(cluster, row, form);
   return (
     <div className="detail-actions push">
@@ -66,7 +68,9 @@ export function Actions({ run, row }: { run: Run; row: Row }) {
           />
         ))}
       </Menu>
-      <IconButton label="Re-produce" icon={Repeat2} onClick={() => reproduce(run, [row])} />
+      {mayProduce && (
+        <IconButton label="Re-produce" icon={Repeat2} onClick={() => reproduce(run, [row])} />
+      )}
       <IconButton
         label="Show neighbouring offsets"
         icon={UnfoldVertical}

@@ -84,6 +84,9 @@ function Header({ header: { name, marks, value }, isLast, finding }: HeaderProps
         ) : (
           <PartPreview part={value} />
         )}
+        {isText && value.format === "masked" && (
+          <span className="badge warning masked">masked</span>
+        )}
         {isText && value.text.length > length && (
           <LinkButton onClick={() => setLength(length * 4)}>… more</LinkButton>
         )}

@@ -1,8 +1,16 @@
-import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useContext,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import type { Line, Lines } from "../json/lines";
 import { pathText } from "../kjq/compose";
 import { classes } from "../lib/classes";
 import type { Span } from "../lib/spans";
+import { isMasked, MaskedFields } from "../team/masked";
 import { Marked } from "../ui/Marked";
 import { moveByKey, useVirtual } from "../ui/useVirtual";
 import { FieldActions } from "./FieldActions";
@@ -105,6 +113,8 @@ interface LineProps extends Pick<Props, "marks" | "current"> {
 }
 
 function LineText({ source, line: { kind, depth, name, value, comma }, ...marking }: LineProps) {
+  const fields = useContext(MaskedFields);
+  const isHidden = fields.size > 0 && name && isMasked(fields, source.slice(...name));
   const piece = (kind: string, [start, end]: Span): ReactNode => (
     <span className={`syntax-${kind}`}>
       <Marked text={source} start={start} end={end} {...marking} />
@@ -116,6 +126,7 @@ function LineText({ source, line: { kind, depth, name, value, comma }, ...markin
       {name && (name[1] - name[0] > MAX_NAME ? "…: " : ": ")}
       {piece(kind, value)}
       {comma && ","}
+      {isHidden && <span className="badge warning masked">masked</span>}
     </span>
   );
 }

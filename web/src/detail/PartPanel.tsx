@@ -1,10 +1,11 @@
-import { Ban, ChevronsDownUp, ChevronsUpDown } from "lucide-react";
+import { Ban, ChevronsDownUp, ChevronsUpDown, EyeOff } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { PartName, Row } from "../api/types";
 import { showSize, useDisplay } from "../display/settings";
 
 import { formatLabel, marksOf, pairs, placeId } from "../results/row";
 import type { Run } from "../run/Run";
+import { MaskedFields, useMaskedFields } from "../team/masked";
 import { Button, IconButton, LinkButton } from "../ui/Button";
 import { Marked } from "../ui/Marked";
 import { Badge, Blank, Message, Notice, Spinner } from "../ui/messages";
@@ -36,7 +37,17 @@ export function PartPanel({ run, row, name, whole, finding }: Props) {
   const part = row[name];
   const marks = useMemo(() => marksOf(part, finding), [part, finding]);
   const size = showSize(part.size, display.sizes);
+  const masked = useMaskedFields(run.cluster, row.topic, name);
 
+  if (part.format === "withheld") {
+    return (
+      <Blank icon={EyeOff} title={`The ${name} is withheld`}>
+        <p>
+          <Message text={part.error} />
+        </p>
+      </Blank>
+    );
+  }
   if (part.kind === "null") {
     return (
       <Blank icon={Ban} title={`The ${name} is null`}>
@@ -105,7 +116,7 @@ export function PartPanel({ run, row, name, whole, finding }: Props) {
     );
   }
   return (
-    <>
+    <MaskedFields value={masked}>
       {trimmed}
       <TextView
         label={name}
@@ -126,7 +137,7 @@ export function PartPanel({ run, row, name, whole, finding }: Props) {
           />
         )}
       </TextView>
-    </>
+    </MaskedFields>
   );
 }
 

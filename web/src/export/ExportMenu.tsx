@@ -10,6 +10,7 @@ import { placesOf } from "../results/row";
 import type { Run } from "../run/Run";
 import { Tail } from "../run/Tail";
 import { useTab } from "../tabs/Tab";
+import { useAccess } from "../team/session";
 import { Button, ToolName } from "../ui/Button";
 import { Check, SegmentedField, SelectField } from "../ui/fields";
 import { Dropdown, Trigger } from "../ui/overlays";
@@ -70,6 +71,14 @@ function ExportForm({ run, rows, onStart }: Props & { onStart: () => void }) {
   const display = useDisplay();
   const selection = tab.selection(rows);
   const [chosen, setChosen] = useState<Scope>(selection.length > 1 ? "selected" : "loaded");
+  if (useAccess(run.cluster, run.store.getState().topics)?.rights.download === false) {
+    return (
+      <p>
+        You may read these records, but not download them. That needs the right{" "}
+        <code>TOPIC_DATA_DOWNLOAD</code> on each of their topics.
+      </p>
+    );
+  }
   const offered: [Scope, string | false][] = [
     ["selected", selection.length > 0 && `Selected (${whole(selection.length)})`],
     ["loaded", rows.length > 0 && `Loaded (${whole(rows.length)})`],

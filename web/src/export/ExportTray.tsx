@@ -25,12 +25,12 @@ export function ExportTray() {
   );
 }
 
-function Running({ progress, stop }: Export) {
+function Running({ progress, isQueued, isSaving, stop }: Export) {
   return (
     <>
       <Spinner />
       <div>
-        <strong>Exporting</strong>
+        <strong>{isQueued && !progress && !isSaving ? "Queued" : "Exporting"}</strong>
         <p className="muted">
           {progress
             ? `${counted(progress.matched, "record")} from ${percent(progress.covered, progress.total)} of the range`

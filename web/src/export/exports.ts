@@ -7,6 +7,8 @@ import { save } from "../lib/save";
 export interface Export {
   id: number;
   stop: () => void;
+  /** It had to wait for a worker of a team's server. */
+  isQueued?: boolean;
   progress?: Progress;
   /** The browser has begun to save it. */
   isSaving?: boolean;
@@ -33,6 +35,8 @@ export function startExport(cluster: string, request: ExportRequest) {
     );
   const { stop } = openStream("export", cluster, request, (event) => {
     switch (event.type) {
+      case "queued":
+        return change({ isQueued: true });
       case "ready":
         save(`api/downloads/${event.ticket}`);
         return change({ isSaving: true });

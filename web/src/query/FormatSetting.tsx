@@ -3,6 +3,7 @@ import { listFormats, listSubjects } from "../api/routes";
 import { refresh, useClusterFact } from "../lib/cache";
 import { counted } from "../lib/numbers";
 import { useTabState } from "../tabs/Tab";
+import { useSession } from "../team/session";
 import { Button } from "../ui/Button";
 import { SegmentedField, SelectField } from "../ui/fields";
 import type { Form } from "./form";
@@ -43,12 +44,16 @@ function FormatFields() {
   const { bind } = useForm();
   const cluster = useTabState((state) => state.cluster);
   const formats = useClusterFact(listFormats, cluster).value?.formats ?? [];
-  const choices = formats.map((name) => [name, name] as const);
+  const offered = useSession(({ session }) => session?.formats);
+  const choices = (field: string) => {
+    const only = { key_format: offered?.keys, value_format: offered?.values }[field];
+    return (only?.length ? only : formats).map((name) => [name, name] as const);
+  };
   return (
     <>
       <div className="triple">
         {FORMATS.map(([name, label]) => (
-          <SelectField key={name} label={label} choices={choices} {...bind(name)} />
+          <SelectField key={name} label={label} choices={choices(name)} {...bind(name)} />
         ))}
       </div>
       <SegmentedField label="Undecodable (poison) records" choices={POISON} {...bind("poison")} />

@@ -2,7 +2,9 @@ import { TableProperties } from "lucide-react";
 import { useState } from "react";
 import type { Coverage } from "../api/types";
 import { bytes, counted, duration, percent, whole } from "../lib/numbers";
-import type { RunState } from "../run/Run";
+import type { Run, RunState } from "../run/Run";
+import { Tail } from "../run/Tail";
+import { AppliedPolicies } from "../team/Policies";
 import { ToolButton } from "../ui/Button";
 import { Modal } from "../ui/overlays";
 import { type TableColumn, VirtualTable } from "../ui/VirtualTable";
@@ -53,7 +55,9 @@ function Share({
 }
 
 /** What the search covered in each partition. */
-export function ContextButton({ state: { progress }, live }: { state: RunState; live: boolean }) {
+export function ContextButton({ run, state }: { run: Run; state: RunState }) {
+  const { progress, topics } = state;
+  const live = run instanceof Tail;
   const [open, setOpen] = useState(false);
   const { partitions = [], scanned, matched, elapsed_ms } = progress;
   return (
@@ -71,6 +75,7 @@ export function ContextButton({ state: { progress }, live }: { state: RunState; 
             {counted(partitions.length, "partition")}; {bytes(progress.bytes)} received in{" "}
             {duration(elapsed_ms)}.
           </p>
+          <AppliedPolicies cluster={run.cluster} topics={topics} />
           <VirtualTable
             label="Coverage by partition"
             columns={COLUMNS.filter(({ label }) => !live || !ENDLESS.includes(label))}

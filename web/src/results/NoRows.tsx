@@ -1,4 +1,4 @@
-import { CircleAlert, Inbox, Radio, SearchX, Unplug } from "lucide-react";
+import { CircleAlert, Hourglass, Inbox, Radio, SearchX, ShieldOff, Unplug } from "lucide-react";
 import { errorText } from "../api/http";
 import { counted, percent } from "../lib/numbers";
 import { hasCondition, isChanged, NO_RANGE } from "../query/form";
@@ -27,6 +27,26 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
       />
     );
   }
+  if (error?.code === "forbidden") {
+    return (
+      <Blank icon={ShieldOff} title="You are not allowed to read this">
+        <p>
+          <Message text={error.message} />
+        </p>
+        <p className="hint">This server's operator decides who may read which topics.</p>
+      </Blank>
+    );
+  }
+  if (error?.code === "rejected") {
+    const again = <Button onClick={() => retry(tab, run)}>Retry</Button>;
+    return (
+      <Blank failed icon={Hourglass} title="Rejected" actions={again}>
+        <p>
+          <Message text={error.message} />
+        </p>
+      </Blank>
+    );
+  }
   if (error) {
     const isOutage = error.code === "unavailable";
     const title = isOutage ? "The records cannot be reached" : "This search cannot run";
@@ -49,6 +69,13 @@ export function NoRows({ run, state }: { run: Run; state: RunState }) {
     return (
       <Blank icon={Radio} title={filtered ? "Waiting for a match" : "Waiting for new records"}>
         <p>{filtered ? `${read} checked so far.` : "Records appear here as they are written."}</p>
+      </Blank>
+    );
+  }
+  if (phase === "queued") {
+    return (
+      <Blank icon={Hourglass} title="Queued">
+        <p>The server is busy. This search got place {state.position}, and starts by itself.</p>
       </Blank>
     );
   }

@@ -34,6 +34,12 @@ function startBefore(text: string, match: number, isCut: boolean): number {
 
 /** A key or value on one line, starting just before its first match. */
 export function PartPreview({ part, finding }: Props) {
+  if (part.format === "withheld")
+    return (
+      <Badge tone="warning" title={part.error}>
+        withheld
+      </Badge>
+    );
   if (part.kind === "null") return <span className="absent">null</span>;
   if (part.text === "") return <span className="absent">empty</span>;
   const trimmed = part.trimmed && <Badge tone="warning">trimmed</Badge>;
@@ -50,6 +56,7 @@ export function PartPreview({ part, finding }: Props) {
   const start = startBefore(text, marks[0]?.[0] ?? 0, isCut);
   return (
     <>
+      {part.format === "masked" && <Badge tone="warning">masked</Badge>}
       {trimmed}
       {(isCut || start > 0) && <span className="muted">…</span>}
       <Marked text={text} start={start} end={Math.min(text.length, start + SHOWN)} marks={marks} />

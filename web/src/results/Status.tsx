@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Summary } from "../api/types";
+import type { ApiError, Summary } from "../api/types";
 import { brief, bytes, counted, duration, percent, whole } from "../lib/numbers";
 import { hasCondition } from "../query/form";
 import type { Run, RunState } from "../run/Run";
@@ -20,13 +20,18 @@ const STOPS: Record<Summary["stop"], string> = {
 
 type Facts = (string | false | undefined)[];
 
+function failure({ code }: ApiError): string {
+  return code === "rejected" ? code : "failed";
+}
+
 function searchFacts({ phase, progress, summary, error, page, rows }: RunState): Facts {
   const { scanned, covered, total, matched } = progress;
   const left = millisLeft(progress);
   const ended = phase === "ended";
   return [
     page > 0 && `page ${page + 1}`,
-    ended && (error ? "failed" : summary && STOPS[summary.stop]),
+    phase === "queued" && "queued",
+    ended && (error ? failure(error) : summary && STOPS[summary.stop]),
     phase === "sweeping" && "window done, looking for late records",
     !ended && left !== undefined && `${duration(Math.ceil(left / 1000) * 1000)} left`,
     ended && matched > rows.length && `${whole(matched)} so far`,
@@ -40,7 +45,8 @@ function searchFacts({ phase, progress, summary, error, page, rows }: RunState):
 function tailFacts(state: RunState): Facts {
   const { phase, progress, skipped, pausedAt, arrived, error, summary } = state;
   return [
-    phase === "ended" && (error || summary?.stop === "failed" ? "failed" : "stopped"),
+    phase === "ended" &&
+      (error ? failure(error) : summary?.stop === "failed" ? "failed" : "stopped"),
     pausedAt !== undefined && `paused, ${whole(arrived - pausedAt)} since`,
     `${whole(progress.scanned)} received`,
     `${whole(Math.max(arrived, progress.matched))} matched`,

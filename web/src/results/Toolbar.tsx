@@ -44,7 +44,7 @@ export function Toolbar({ run, state, rows }: Props) {
           disabled={state.rows.length === 0}
           onClick={() => openFind(tab)}
         />
-        <ContextButton state={state} live={run instanceof Tail} />
+        <ContextButton run={run} state={state} />
         <DisplayMenu onOrder={() => tab.set({ sort: undefined })} />
         <ExportMenu run={run} rows={rows} />
         <SendMenu run={run} rows={rows} />

@@ -18,9 +18,11 @@ import { NO_PROGRESS } from "./totals";
 const PUBLISH_MS = 80;
 
 export interface RunState {
-  phase: "starting" | "reading" | "sweeping" | "live" | "ended";
+  phase: "starting" | "queued" | "reading" | "sweeping" | "live" | "ended";
   /** From top to bottom. Components pick the visible ones, and never hold one each. */
   rows: readonly Row[];
+  /** The place in the server's queue that it was given. */
+  position?: number;
   topics: string[];
   /** The labels of the projection. */
   columns: string[];
@@ -122,6 +124,8 @@ export abstract class Run {
 
   private receive(event: SearchEvent) {
     switch (event.type) {
+      case "queued":
+        return this.change({ phase: "queued", position: event.position });
       case "started": {
         const { topics, columns, from_ms: from, to_ms: to } = event;
         return this.change({ phase: "reading", topics, columns, window: { from, to } });

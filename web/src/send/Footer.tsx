@@ -55,7 +55,7 @@ export function Footer({ cluster, send, unit, label, look = "primary", onStart, 
   );
 }
 
-function Running({ progress, waiting, isDry }: Send) {
+function Running({ progress, waiting, isQueued, isDry }: Send) {
   const { checking = true, done = 0, total, elapsed_ms = 0 } = progress ?? {};
   const left = total && done > 0 && !checking && ((total - done) / done) * elapsed_ms;
   return (
@@ -71,6 +71,7 @@ function Running({ progress, waiting, isDry }: Send) {
       {total !== undefined && (
         <ProgressBar label="Share of the records" share={done / (total || 1)} />
       )}
+      {isQueued && !progress && <p className="muted">Queued: the server is busy.</p>}
       {waiting && <Reason text={`trying again: ${waiting}`} />}
     </>
   );

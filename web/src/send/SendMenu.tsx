@@ -4,6 +4,7 @@ import { counted } from "../lib/numbers";
 import type { Run } from "../run/Run";
 import { Tail } from "../run/Tail";
 import { useTab } from "../tabs/Tab";
+import { useMay } from "../team/session";
 import { ToolName } from "../ui/Button";
 import { Menu, MenuItem, Trigger } from "../ui/overlays";
 import { replay, reproduce } from "./panels";
@@ -32,6 +33,7 @@ function Items({ run, rows }: Props) {
   const selection = useTab().selection(rows);
   const what = selection.length > 0 ? counted(selection.length, "selected record") : "a selection";
   const hasNoRange = run instanceof Tail || Boolean(run.query.recent);
+  if (!useMay("produce")) return <MenuItem label="You may not produce to any topic" isDisabled />;
   return (
     <>
       <MenuItem

@@ -17,6 +17,8 @@ export interface Send {
   isDry?: boolean;
   progress?: Schemas["SendProgress"];
   /** Kafka's error, while the records are tried again. */
+  /** It had to wait for a worker of a team's server. */
+  isQueued?: boolean;
   waiting?: string;
   report?: SendReport;
   outcomes?: Outcome[];
@@ -42,6 +44,8 @@ export function useSend<K extends Kind>(kind: K, panel: number) {
             const waiting = hasMoved ? undefined : state.waiting;
             return { ...state, progress: { total, ...event.progress }, waiting };
           });
+        case "queued":
+          return setState((state) => ({ ...state, isQueued: true }));
         case "waiting":
           return setState((state) => ({ ...state, waiting: event.message }));
         case "outcomes":

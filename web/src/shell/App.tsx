@@ -9,6 +9,9 @@ import { ExportTray } from "../export/ExportTray";
 import { refresh } from "../lib/cache";
 import { TabContext, useTabState } from "../tabs/Tab";
 import { restoreWorkspace, useWorkspace } from "../tabs/workspace";
+import { Door } from "../team/Door";
+import { loadShared } from "../team/library";
+import { loadSession, useSession } from "../team/session";
 import { Button, LinkButton } from "../ui/Button";
 import { Blank, Notice } from "../ui/messages";
 import { Toast } from "../ui/toast";
@@ -21,8 +24,11 @@ const RESTARTED =
 
 /** Asks the server for its clusters, at first and after it was lost. */
 export async function reach() {
+  const session = await loadSession();
+  if (session && !session.user?.clusters.length) return;
   const first = (await loadClusters())?.[0];
   if (!first) return;
+  if (session) loadShared().catch(() => {});
   void connect();
   if (useWorkspace.getState().active) refresh();
   else restoreWorkspace(first.name);
@@ -30,18 +36,18 @@ export async function reach() {
 
 export function App() {
   const active = useWorkspace((workspace) => workspace.active);
+  const { session } = useSession();
+  const isShutOut = session && !session.user?.clusters.length;
   return (
     <div className="app">
-      {active ? (
+      {active && !isShutOut ? (
         <TabContext value={active}>
           <Connected />
         </TabContext>
       ) : (
         <>
           <Header />
-          <main className="entrance">
-            <Entrance />
-          </main>
+          <main className="entrance">{isShutOut ? <Door session={session} /> : <Entrance />}</main>
         </>
       )}
       <ExportTray />

@@ -3,6 +3,7 @@ import { ClusterMenu } from "../clusters/ClusterMenu";
 import { useDisplay } from "../display/settings";
 import { LOCAL_ZONE, zoneLabel } from "../display/time";
 import { PanelButtons } from "../send/PanelButtons";
+import { UserMenu } from "../team/UserMenu";
 import { IconButton } from "../ui/Button";
 import { IconTrigger, Menu, MenuItem, Trigger } from "../ui/overlays";
 import { Help } from "./Help";
@@ -72,6 +73,7 @@ export function Header({ cluster }: { cluster?: string }) {
             />
           ))}
         </Menu>
+        <UserMenu cluster={cluster} />
       </div>
     </header>
   );

@@ -7,6 +7,7 @@ import { readLink } from "../query/link";
 import { deleteSearch, useMemory } from "../query/memory";
 import { shownZone, useTab } from "../tabs/Tab";
 import { showLink } from "../tabs/workspace";
+import { useShared } from "../team/library";
 import { Button, IconButton } from "../ui/Button";
 import { Segmented } from "../ui/fields";
 import { Message, Spinner } from "../ui/messages";
@@ -104,14 +105,17 @@ function NoChoices({
 }
 
 function SavedSearches({ cluster }: { cluster: string }) {
-  const saved = useMemory((memory) => memory.saved);
+  const own = useMemory((memory) => memory.saved);
+  const shared = useShared((library) => library.searches);
+  const saved = [...own, ...shared.filter(({ name }) => own.every((it) => it.name !== name))];
   if (saved.length === 0) return null;
   return (
     <div className="saved">
       <h2 className="caption">Saved searches</h2>
       <ul>
-        {saved.map(({ name, link: address }) => {
-          const link = readLink(address, shownZone());
+        {saved.map(({ name, link: address }, at) => {
+          const read = readLink(address, shownZone());
+          const link = { ...read, cluster: read.cluster || cluster };
           return (
             <li key={name} className="choice">
               <button
@@ -124,11 +128,15 @@ function SavedSearches({ cluster }: { cluster: string }) {
                 <span className="clip">{name}</span>
                 {link.cluster !== cluster && <span className="choice-count">{link.cluster}</span>}
               </button>
-              <IconButton
-                label={`Delete ${name}`}
-                icon={Trash2}
-                onClick={() => deleteSearch(name)}
-              />
+              {at < own.length ? (
+                <IconButton
+                  label={`Delete ${name}`}
+                  icon={Trash2}
+                  onClick={() => deleteSearch(name)}
+                />
+              ) : (
+                <span className="choice-count shared">shared</span>
+              )}
             </li>
           );
         })}

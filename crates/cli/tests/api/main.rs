@@ -12,6 +12,7 @@ mod send;
 mod server;
 mod socket;
 mod streams;
+mod team;
 
 #[path = "../kafka/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "other tests use the rest")]

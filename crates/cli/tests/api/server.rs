@@ -15,7 +15,8 @@ use crate::support::Kafka;
 pub const HANG: Duration = Duration::from_secs(180);
 
 pub struct Server {
-    child: Child,
+    /// `None` for one user's view of a team's server.
+    child: Option<Child>,
     /// `127.0.0.1:PORT`
     pub host: String,
     pub token: String,
@@ -52,10 +53,15 @@ impl Server {
         let line = lines.find(|line| line.contains("#token=")).expect("it prints its address");
         let (host, token) = line.split_once("http://").unwrap().1.split_once("/#token=").unwrap();
         let (host, token) = (host.to_owned(), token.to_owned());
-        let mut server = Self { child, host, token, cluster: String::new(), config };
+        let mut server = Self { child: Some(child), host, token, cluster: String::new(), config };
         let clusters = server.get("/api/clusters").ok();
         server.cluster = clusters["clusters"][0]["name"].as_str().unwrap_or_default().to_owned();
         server
+    }
+
+    pub fn as_client(host: &str, token: &str, cluster: &str) -> Self {
+        let [host, token, cluster] = [host, token, cluster].map(str::to_owned);
+        Self { child: None, host, token, cluster, config: TempDir::new().unwrap() }
     }
 
     /// Sends only the given headers, so not even the token.
@@ -71,7 +77,7 @@ impl Server {
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let agent = config.timeout_global(Some(HANG)).build().new_agent();
+        let agent = config.max_redirects(0).timeout_global(Some(HANG)).build().new_agent();
         match body {
             [] => agent.run(request.body(()).unwrap()),
             _ => agent.run(request.body(body).unwrap()),
@@ -136,8 +142,7 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         // Both fail only if the process has already ended.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.child.as_mut().map(|child| child.kill().and_then(|()| child.wait()));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -21,14 +22,8 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &str, path: &'a Path) -> Result<Self, Error> {
-        // The parser's own rendering would quote the line, and any secret on it.
         let toml = text.parse().map_err(|error: toml_edit::TomlError| {
-            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-            Error::Line {
-                path: path.into(),
-                line: before.split('\n').count(),
-                reason: error.message().to_owned(),
-            }
+            error_at(path, text, error.span(), error.message())
         })?;
         let mut document = Self { toml, path };
         if document.toml.is_empty() {
@@ -114,6 +109,15 @@ impl<'a> Document<'a> {
     }
 }
 
+/// The parser's own rendering would quote the line, and any secret on it.
+pub(crate) fn error_at(path: &Path, text: &str, span: Option<Range<usize>>, reason: &str) -> Error {
+    Error::Line { path: path.into(), line: line_of(text, span), reason: reason.to_owned() }
+}
+
+pub(crate) fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
+    text.get(..span.map_or(0, |span| span.start)).unwrap_or_default().split('\n').count()
+}
+
 /// The table under `key`, made if there is none. An inline one could not hold further tables.
 fn table_in<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     let item = &mut parent[key];
@@ -121,7 +125,7 @@ fn table_in<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     item.as_table_mut().expect("just made a table")
 }
 
-fn read_cluster(cluster: &Item) -> Result<Profile, String> {
+pub(crate) fn read_cluster(cluster: &Item) -> Result<Profile, String> {
     let mut profile = Profile::default();
     for (key, item) in cluster.as_table_like().ok_or("expected a table")?.iter() {
         match key {
@@ -159,7 +163,7 @@ fn read_cluster(cluster: &Item) -> Result<Profile, String> {
 }
 
 /// serde repeats a string that it did not expect, which may be a secret.
-fn without_quoted(message: &str) -> String {
+pub(crate) fn without_quoted(message: &str) -> String {
     match (message.split_once('"'), message.rsplit_once('"')) {
         (Some((before, _)), Some((_, after))) => format!("{}{after}", before.trim_end()),
         _ => message.to_owned(),
@@ -189,7 +193,7 @@ fn read_settings(
     Ok(())
 }
 
-fn read_value(item: &Item) -> Option<Value> {
+pub(crate) fn read_value(item: &Item) -> Option<Value> {
     let Some(source) = item.as_table_like() else {
         let text = item.as_str().map(str::to_owned);
         let other =

@@ -1,6 +1,6 @@
 //! Saved clusters: one TOML file that only its owner can read, and that is replaced in one step.
 
-mod format;
+pub(crate) mod format;
 
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File};
@@ -161,7 +161,7 @@ fn fit_to_save(name: &str, profile: &Profile) -> Result<Properties, Error> {
 }
 
 /// The file can name commands, so whoever can write it can act as its reader.
-fn refuse_if_shared(file: &File) -> io::Result<()> {
+pub(crate) fn refuse_if_shared(file: &File) -> io::Result<()> {
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::mode(&file.metadata()?) & 0o002 != 0 {
         return Err(io::Error::other("any user can write to it: make it private with chmod 600"));

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use ksift_config::{Outcome, Profile, Properties, Stage, Step};
 use serde::{Deserialize, Serialize};
@@ -118,12 +117,21 @@ fn outcomes() -> utoipa::openapi::Object {
 
 /// List the clusters
 #[utoipa::path(get, path = "/api/clusters", responses((status = OK, body = ClusterList)))]
-pub async fn list_clusters(State(app): State<App>) -> Result<Json<ClusterList>> {
-    let store = app.clusters.store.clone();
+pub async fn list_clusters(app: App) -> Result<Json<ClusterList>> {
+    if let Ok((team, user)) = app.member() {
+        // How a cluster is reached is the operator's business.
+        let named = |(name, read_only)| ClusterInfo {
+            read_only,
+            ..ClusterInfo::new(name, &Profile::default(), false)
+        };
+        let clusters = team.cluster_names(user).map(named).collect();
+        return Ok(Json(ClusterList { clusters, error: None }));
+    }
+    let own = app.own()?;
+    let store = own.store.clone();
     let saved = blocking(move || Ok(store.list())).await?;
-    let given =
-        app.clusters.given.iter().map(|given| ClusterInfo::new(&given.name, &given.profile, false));
-    let visible = saved.iter().flatten().filter(|(name, _)| app.clusters.given(name).is_none());
+    let given = own.given.iter().map(|given| ClusterInfo::new(&given.name, &given.profile, false));
+    let visible = saved.iter().flatten().filter(|(name, _)| own.given(name).is_none());
     let clusters =
         given.chain(visible.map(|(name, profile)| ClusterInfo::new(name, profile, true)));
     Ok(Json(ClusterList {
@@ -135,11 +143,11 @@ pub async fn list_clusters(State(app): State<App>) -> Result<Json<ClusterList>> 
 /// Save a cluster
 #[utoipa::path(post, path = "/api/clusters", request_body = NewCluster, responses((status = CREATED, body = ClusterInfo)))]
 pub async fn add_cluster(
-    State(app): State<App>,
+    app: App,
     Body(NewCluster { name, replace, settings }): Body<NewCluster>,
 ) -> Result<(StatusCode, Json<ClusterInfo>)> {
     refuse_if_given(&app, &name)?;
-    let store = app.clusters.store.clone();
+    let store = app.own()?.store.clone();
     let save = move || {
         let profile = settings.profile()?;
         if replace { store.replace(&name, &profile) } else { store.add(&name, &profile) }?;
@@ -151,13 +159,13 @@ pub async fn add_cluster(
 /// Remove a saved cluster
 #[utoipa::path(delete, path = "/api/clusters/{cluster}", params(ClusterName), responses((status = NO_CONTENT)))]
 pub async fn remove_cluster(
-    State(app): State<App>,
+    app: App,
     InPath(ClusterName { cluster }): InPath<ClusterName>,
 ) -> Result<StatusCode> {
     refuse_if_given(&app, &cluster)?;
     let remove = move || {
-        app.clusters.store.remove(&cluster)?;
-        app.clusters.close(&cluster);
+        app.own()?.store.remove(&cluster)?;
+        app.own()?.close(&cluster);
         Ok(StatusCode::NO_CONTENT)
     };
     blocking(remove).await
@@ -165,27 +173,26 @@ pub async fn remove_cluster(
 
 fn refuse_if_given(app: &App, name: &str) -> Result<()> {
     let reason = format!("`{name}` is the cluster that ksift was started with");
-    app.clusters
-        .given(name)
-        .map_or(Ok(()), |_| Err(ApiError::new(Code::Conflict, reason).at("name")))
+    app.own()?.given(name).map_or(Ok(()), |_| Err(ApiError::new(Code::Conflict, reason).at("name")))
 }
 
 /// Try settings step by step, without saving them
 #[utoipa::path(post, path = "/api/cluster-check", request_body = ClusterSettings, responses((status = OK, body = CheckReport)))]
 pub async fn check_settings(
-    State(app): State<App>,
+    app: App,
     Body(settings): Body<ClusterSettings>,
 ) -> Result<Json<CheckReport>> {
+    app.own()?;
     check(&app, move || settings.profile()).await
 }
 
 /// Try a cluster step by step
 #[utoipa::path(post, path = "/api/clusters/{cluster}/check", params(ClusterName), responses((status = OK, body = CheckReport)))]
 pub async fn check_cluster(
-    State(app): State<App>,
+    app: App,
     InPath(ClusterName { cluster }): InPath<ClusterName>,
 ) -> Result<Json<CheckReport>> {
-    let profile = app.clusters.profile(cluster).await?;
+    let profile = app.own()?.profile(cluster).await?;
     check(&app, || Ok(profile)).await
 }
 

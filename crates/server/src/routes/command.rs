@@ -1,7 +1,6 @@
 //! The command line that does what a search request does.
 
 use axum::Json;
-use axum::extract::State;
 use ksift_engine::{Isolation, Order};
 use ksift_filter::{Parts, Poison};
 use serde::Serialize;
@@ -26,12 +25,15 @@ pub struct CommandLine {
     responses((status = OK, body = CommandLine)),
 )]
 pub async fn command(
-    State(app): State<App>,
+    app: App,
     InPath(ClusterName { cluster }): InPath<ClusterName>,
     Body(request): Body<SearchRequest>,
 ) -> Result<Json<CommandLine>> {
-    app.clusters.profile(cluster.clone()).await?;
-    let connection = match app.clusters.given(&cluster) {
+    let own = app.own().ok();
+    if let Some(own) = own {
+        own.profile(cluster.clone()).await?;
+    }
+    let connection = match own.and_then(|own| own.given(&cluster)) {
         Some(given) => given.flags.clone(),
         None => vec!["--cluster".to_owned(), cluster],
     };

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::records::KeyOrValue;
 use crate::app::blocking;
 use crate::document::one_of;
-use crate::error::Result;
+use crate::error::{ApiError, Code, Result};
 use crate::extract::{Body, ClusterName, InQuery, Target};
 use crate::query::given;
 use crate::send::content::Encoding;
@@ -99,7 +99,12 @@ pub async fn describe_encoding(
     Target(cluster): Target,
     Body(EncodingRequest { topic, part, encoding }): Body<EncodingRequest>,
 ) -> Result<Json<EncodingInfo>> {
-    let describe = move || Ok(write::describe(&cluster, &topic, part.into(), &encoding.into())?);
+    let encoding = write::Encoding::from(encoding);
+    if encoding.subject.as_ref().is_some_and(|subject| !cluster.shows_subject(subject)) {
+        let reason = "the subject is that of a topic on which you have no right";
+        return Err(ApiError::new(Code::Forbidden, reason).at("subject"));
+    }
+    let describe = move || Ok(write::describe(&cluster, &topic, part.into(), &encoding)?);
     let Described { format, schema_id, message_types, message_type, example } =
         blocking(describe).await?;
     let format = format.to_string();

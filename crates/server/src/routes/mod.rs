@@ -21,8 +21,9 @@ use crate::error::{ApiError, Code};
 use crate::export;
 use crate::send::{import, produce, replay, upload};
 use crate::stream::{lines, socket};
+use crate::team::{access, login, monitor, shared};
 
-/// Those that need the token.
+/// Those that need the token. On a team's server, each also needs a line in `team::rules`.
 pub fn guarded() -> OpenApiRouter<App> {
     OpenApiRouter::with_openapi(Base::openapi())
         .routes(routes!(clusters::list_clusters, clusters::add_cluster))
@@ -58,6 +59,23 @@ pub fn guarded() -> OpenApiRouter<App> {
         .routes(routes!(import::import))
         .routes(routes!(replay::replay))
         .routes(routes!(document))
+        .merge(of_team())
+}
+
+/// Those that only `ksift serve` gives a meaning to.
+fn of_team() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(access::session))
+        .routes(routes!(access::access))
+        .routes(routes!(access::try_policies))
+        .routes(routes!(shared::shared))
+        .routes(routes!(login::routes::log_in))
+        .routes(routes!(login::routes::log_out))
+        .routes(routes!(login::routes::depart))
+        .routes(routes!(login::routes::arrive))
+        .routes(routes!(monitor::health))
+        .routes(routes!(monitor::readiness))
+        .routes(routes!(monitor::metrics))
 }
 
 /// Those that need a ticket, which only the token's holder can get.

@@ -136,6 +136,9 @@ pub async fn download(
     InQuery(Slice { start, length }): InQuery<Slice>,
 ) -> Result<Response> {
     let (part, offset) = (Part::from(part), read_offset("offset", &offset)?);
+    if cluster.masks().cover(&topic).is_some_and(|cover| cover.covers(part)) {
+        return Err(ksift_engine::Error::Masked(topic).into());
+    }
     // The topic will be found to exist, so its name holds nothing that needs an escape.
     let name = format!("{topic}-{partition}-{offset}-{}.bin", part.name());
     let place = Place { topic, partition, offset };

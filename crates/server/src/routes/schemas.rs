@@ -78,7 +78,8 @@ pub async fn subjects(Target(cluster): Target) -> Result<Json<SubjectList>> {
     let list = move || {
         let subjects =
             cluster.sources().registry().map(|registry| registry.subjects()).transpose()?;
-        Ok(Json(SubjectList { subjects: subjects.unwrap_or_default() }))
+        let shown = subjects.into_iter().flatten().filter(|it| cluster.shows_subject(it));
+        Ok(Json(SubjectList { subjects: shown.collect() }))
     };
     blocking(list).await
 }

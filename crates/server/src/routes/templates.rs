@@ -1,7 +1,6 @@
 //! The saved templates, which all clusters share.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -34,17 +33,17 @@ pub struct NewTemplate {
 
 /// List the templates
 #[utoipa::path(get, path = "/api/templates", responses((status = OK, body = TemplateList)))]
-pub async fn list_templates(State(app): State<App>) -> Result<Json<TemplateList>> {
-    blocking(move || Ok(Json(TemplateList { names: app.clusters.store.templates().list()? }))).await
+pub async fn list_templates(app: App) -> Result<Json<TemplateList>> {
+    blocking(move || Ok(Json(TemplateList { names: app.own()?.store.templates().list()? }))).await
 }
 
 /// Save a template
 #[utoipa::path(post, path = "/api/templates", request_body = NewTemplate, responses((status = NO_CONTENT)))]
 pub async fn save_template(
-    State(app): State<App>,
+    app: App,
     Body(NewTemplate { name, template, overwrite }): Body<NewTemplate>,
 ) -> Result<StatusCode> {
-    let templates = app.clusters.store.templates();
+    let templates = app.own()?.store.templates();
     blocking(move || Ok(templates.save(&name, &template.into(), overwrite)?)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -52,18 +51,18 @@ pub async fn save_template(
 /// Give a template
 #[utoipa::path(get, path = "/api/templates/{name}", params(TemplateName), responses((status = OK, body = Template)))]
 pub async fn load_template(
-    State(app): State<App>,
+    app: App,
     InPath(TemplateName { name }): InPath<TemplateName>,
 ) -> Result<Json<Template>> {
-    blocking(move || Ok(Json(app.clusters.store.templates().load(&name)?.into()))).await
+    blocking(move || Ok(Json(app.own()?.store.templates().load(&name)?.into()))).await
 }
 
 /// Delete a template
 #[utoipa::path(delete, path = "/api/templates/{name}", params(TemplateName), responses((status = NO_CONTENT)))]
 pub async fn delete_template(
-    State(app): State<App>,
+    app: App,
     InPath(TemplateName { name }): InPath<TemplateName>,
 ) -> Result<StatusCode> {
-    blocking(move || Ok(app.clusters.store.templates().delete(&name)?)).await?;
+    blocking(move || Ok(app.own()?.store.templates().delete(&name)?)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

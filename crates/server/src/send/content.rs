@@ -25,7 +25,7 @@ pub struct Encoding {
 }
 
 /// A key, a value or a header's value.
-#[derive(Deserialize, Serialize, ToSchema)]
+#[derive(Clone, Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Content {
     /// JSON for a structured format, and else the text itself. Null is a true null.
@@ -38,7 +38,7 @@ pub struct Content {
 }
 
 /// A record as it stands in a form.
-#[derive(Deserialize, Serialize, ToSchema)]
+#[derive(Clone, Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Template {
     key: Content,
@@ -46,7 +46,7 @@ pub struct Template {
     headers: Vec<NamedContent>,
 }
 
-#[derive(Deserialize, Serialize, ToSchema)]
+#[derive(Clone, Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NamedContent {
     name: String,

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use ksift_engine::Cluster;
 use ksift_engine::write::{ImportOptions, Produce, Records};
 use ksift_kafka::Partitioner;
@@ -52,11 +51,11 @@ pub struct ImportRequest {
     responses((status = OK, description = "Events, one on each line.", body = SendEvent, content_type = "application/x-ndjson")),
 )]
 pub async fn import(
-    State(app): State<App>,
+    app: App,
     Target(cluster): Target,
     Body(request): Body<ImportRequest>,
 ) -> Result<Stream> {
-    open(&app, cluster, request, Arc::default()).await
+    open(&app, cluster, request, app.stop.clone()).await
 }
 
 pub async fn open(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::State;
 use jiff::Timestamp;
 use ksift_engine::lookup::Places;
 use ksift_engine::write::{self, Draft, DraftHeader, Original, Produce, Records};
@@ -106,11 +105,11 @@ pub struct OriginalRequest {
     responses((status = OK, description = "Events, one on each line.", body = SendEvent, content_type = "application/x-ndjson")),
 )]
 pub async fn produce(
-    State(app): State<App>,
+    app: App,
     Target(cluster): Target,
     Body(request): Body<ProduceRequest>,
 ) -> Result<Stream> {
-    open(&app, cluster, request, Arc::default()).await
+    open(&app, cluster, request, app.stop.clone()).await
 }
 
 /// Give a record as it would be typed, with its formats and subjects
@@ -119,7 +118,7 @@ pub async fn produce(
     responses((status = OK, body = Template)),
 )]
 pub async fn original(
-    State(app): State<App>,
+    app: App,
     Target(cluster): Target,
     Body(OriginalRequest { place, query }): Body<OriginalRequest>,
 ) -> Result<Json<Template>> {
@@ -142,7 +141,7 @@ pub async fn open(
         return Err(ApiError::bad("records", reason));
     }
     let source = match &request.source {
-        Some(source) => app.clusters.open(source.cluster.clone()).await?,
+        Some(source) => app.cluster(source.cluster.clone()).await?,
         None => cluster.clone(),
     };
     let start = async move {

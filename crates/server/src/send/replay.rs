@@ -3,7 +3,6 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use axum::extract::State;
 use ksift_engine::Cluster;
 use ksift_engine::write::{Destination, Placement, Replay};
 use serde::Deserialize;
@@ -54,11 +53,11 @@ fn placements() -> utoipa::openapi::Object {
     responses((status = OK, description = "Events, one on each line.", body = SendEvent, content_type = "application/x-ndjson")),
 )]
 pub async fn replay(
-    State(app): State<App>,
+    app: App,
     Target(cluster): Target,
     Body(request): Body<ReplayRequest>,
 ) -> Result<Stream> {
-    open(&app, cluster, request, Arc::default()).await
+    open(&app, cluster, request, app.stop.clone()).await
 }
 
 pub async fn open(
@@ -68,7 +67,7 @@ pub async fn open(
     stop: Arc<Notify>,
 ) -> Result<Stream> {
     let to = match given(&request.into_cluster) {
-        Some(name) => app.clusters.open(name.to_owned()).await?,
+        Some(name) => app.cluster(name.to_owned()).await?,
         None => from.clone(),
     };
     let into = match (given(&request.into), given(&request.into_header)) {

@@ -88,7 +88,8 @@ pub async fn upload(
         let reason = format!("{MAX_UPLOADS} files are waiting to be imported: discard one first");
         return Err(ApiError::new(Code::TooLarge, reason));
     }
-    let file = receive(request).await?;
+    let most = app.team().map_or(MAX_BYTES, |team| team.limits.upload_bytes);
+    let file = receive(request, most).await?;
     let read = move || {
         let form = form.or_else(|| Form::of_file(Path::new(&name?)));
         let import = Import::open(file.path(), form)?;
@@ -116,10 +117,10 @@ pub async fn discard_upload(
     StatusCode::NO_CONTENT
 }
 
-async fn receive(request: Request) -> Result<NamedTempFile> {
+async fn receive(request: Request, most: u64) -> Result<NamedTempFile> {
     let check = |size| {
-        let reason = format!("a file is at most {} GiB", MAX_BYTES >> 30);
-        (size <= MAX_BYTES).then_some(()).ok_or_else(|| ApiError::new(Code::TooLarge, reason))
+        let reason = format!("a file is at most {} MiB", most >> 20);
+        (size <= most).then_some(()).ok_or_else(|| ApiError::new(Code::TooLarge, reason))
     };
     check(declared_size(&request))?;
     let (mut file, mut size) = (NamedTempFile::new().map_err(import::Error::Io)?, 0);

@@ -12,6 +12,11 @@ use crate::row::Row;
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum SearchEvent {
+    /// It waits for a worker of a team's server, which any stream on the WebSocket may have to.
+    Queued {
+        /// From 1, when it arrived.
+        position: usize,
+    },
     Started {
         topics: Vec<String>,
         /// The labels of each row's `cells`.

@@ -1,9 +1,7 @@
 //! One stream as the body of a response, for scripts.
 
 use std::convert::Infallible;
-use std::sync::Arc;
 
-use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
@@ -22,11 +20,11 @@ use crate::extract::{Body, ClusterName, Target};
     responses((status = OK, description = "Events, one on each line.", body = SearchEvent, content_type = "application/x-ndjson")),
 )]
 pub async fn search(
-    State(app): State<App>,
+    app: App,
     Target(cluster): Target,
     Body(request): Body<SearchRequest>,
 ) -> Result<Stream> {
-    Stream::search(&app, cluster, request, Arc::default()).await
+    Stream::search(&app, cluster, request, app.stop.clone()).await
 }
 
 impl IntoResponse for Stream {

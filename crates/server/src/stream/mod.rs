@@ -11,7 +11,9 @@ pub mod request;
 pub mod socket;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use ksift_config::serve::Limits;
 use ksift_engine::{Cluster, Event, Plan, Search};
 use ksift_filter::Projection;
 use serde::Serialize;
@@ -27,6 +29,29 @@ use request::SearchRequest;
 
 /// A page ends once its rows are this large, since a browser has to hold them all.
 const MAX_PAGE_BYTES: usize = 256 << 20;
+/// What a tail may hold back for a client that is behind.
+const MAX_HELD_BYTES: usize = 16 << 20;
+
+/// What one search may take of the server.
+struct Bounds {
+    timeout: Option<Duration>,
+    /// Of a page of recent records, which is held whole.
+    recent_bytes: usize,
+    held_bytes: usize,
+}
+
+impl Bounds {
+    fn of(app: &App) -> Self {
+        let limits = app.team().ok().map(|team| team.limits);
+        let share =
+            |among: fn(&Limits) -> usize| limits.map_or(usize::MAX, |it| it.memory / among(&it));
+        Self {
+            timeout: limits.map(|limits| limits.timeout),
+            recent_bytes: share(|limits| limits.workers).min(MAX_PAGE_BYTES),
+            held_bytes: share(|limits| limits.tails).min(MAX_HELD_BYTES),
+        }
+    }
+}
 
 /// The task's end of a stream.
 #[derive(Clone)]
@@ -62,7 +87,7 @@ impl Stream {
         request: SearchRequest,
         stop: Arc<Notify>,
     ) -> Result<Self> {
-        let run = app.on_engine(Run::start(cluster, request)).await?;
+        let run = app.on_engine(Run::start(cluster, request, Bounds::of(app))).await?;
         Ok(Self::spawn(app, |client| async move {
             run.deliver(&client.0, &stop).await;
             Ok(())
@@ -82,6 +107,7 @@ impl Stream {
 
 struct Run {
     is_recent: bool,
+    max_page_bytes: usize,
     rows: Arc<JsonRows>,
     search: Search,
     outbox: Outbox,
@@ -90,9 +116,12 @@ struct Run {
 }
 
 impl Run {
-    async fn start(cluster: Cluster, request: SearchRequest) -> Result<Self> {
-        let (limits, trim) = (request.limits()?, request.trim()?);
-        let mut outbox = Outbox::new(request.display()?);
+    async fn start(cluster: Cluster, request: SearchRequest, bounds: Bounds) -> Result<Self> {
+        let (mut limits, trim) = (request.limits()?, request.trim()?);
+        if !request.tail {
+            limits.timeout = limits.timeout.into_iter().chain(bounds.timeout).min();
+        }
+        let mut outbox = Outbox::new(request.display()?, bounds.held_bytes);
         let (query, cursor) = (request.query.resolve(cluster.sources())?, given(&request.cursor));
         let planned = match request.tail {
             true => Plan::tail(&cluster, query, cursor).await,
@@ -112,7 +141,8 @@ impl Run {
         let rows = Arc::new(JsonRows::new(plan.matcher(), projection, trim));
         let search = plan.run(Some(rows.clone()), limits);
         let page_bytes = (!request.tail).then_some(0);
-        Ok(Self { is_recent, rows, search, outbox, page_bytes })
+        let max_page_bytes = if is_recent { bounds.recent_bytes } else { MAX_PAGE_BYTES };
+        Ok(Self { is_recent, max_page_bytes, rows, search, outbox, page_bytes })
     }
 
     async fn deliver(mut self, client: &mpsc::Sender<String>, stop: &Notify) {
@@ -158,7 +188,7 @@ impl Run {
     fn is_page_full(&self) -> bool {
         // Recent records stay in the engine until all are found.
         let held = if self.is_recent { self.rows.written() } else { 0 };
-        self.page_bytes.is_some_and(|sent| sent.max(held) >= MAX_PAGE_BYTES)
+        self.page_bytes.is_some_and(|sent| sent.max(held) >= self.max_page_bytes)
     }
 
     async fn conclude(&mut self, summary: ksift_engine::Summary) -> Box<Summary> {

@@ -5,14 +5,12 @@ use std::time::Instant;
 
 use super::request::Display;
 
-/// What a stalled client costs, however large the rows.
-const MAX_BYTES: usize = 16 << 20;
-
 /// Keeps the newest rows, and counts the others.
 pub struct Newest {
     display: Display,
     rows: VecDeque<Box<[u8]>>,
     bytes: usize,
+    max_bytes: usize,
     skipped: u64,
     /// How many rows could be sent at `counted`. It grows at the display's rate, up to its size.
     allowance: f64,
@@ -20,16 +18,24 @@ pub struct Newest {
 }
 
 impl Newest {
-    pub fn new(display: Display, now: Instant) -> Self {
+    pub fn new(display: Display, max_bytes: usize, now: Instant) -> Self {
         let allowance = display.rows.get().into();
-        Self { display, rows: VecDeque::new(), bytes: 0, skipped: 0, allowance, counted: now }
+        Self {
+            display,
+            rows: VecDeque::new(),
+            bytes: 0,
+            max_bytes,
+            skipped: 0,
+            allowance,
+            counted: now,
+        }
     }
 
     pub fn push(&mut self, row: &[u8]) {
         self.bytes += row.len();
         self.rows.push_back(row.into());
         while self.rows.len() > self.display.rows.get() as usize
-            || (self.bytes > MAX_BYTES && self.rows.len() > 1)
+            || (self.bytes > self.max_bytes && self.rows.len() > 1)
         {
             self.skip_oldest();
         }
@@ -67,9 +73,11 @@ mod tests {
 
     use super::*;
 
+    const MAX_BYTES: usize = 1 << 20;
+
     fn newest(rows: u32, rows_per_second: u32, start: Instant) -> Newest {
         let [rows, rows_per_second] = [rows, rows_per_second].map(|n| n.try_into().unwrap());
-        Newest::new(Display { rows, rows_per_second }, start)
+        Newest::new(Display { rows, rows_per_second }, MAX_BYTES, start)
     }
 
     fn firsts((rows, skipped): (Vec<Box<[u8]>>, u64)) -> (Vec<u8>, u64) {

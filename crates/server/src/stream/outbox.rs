@@ -22,9 +22,9 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(display: Option<Display>) -> Self {
+    pub fn new(display: Option<Display>, held_bytes: usize) -> Self {
         let now = Instant::now();
-        let newest = display.map(|display| Newest::new(display, now));
+        let newest = display.map(|display| Newest::new(display, held_bytes, now));
         Self { messages: VecDeque::new(), newest, partitions_due: now }
     }
 

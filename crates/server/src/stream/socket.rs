@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::response::Response;
@@ -29,6 +28,7 @@ use crate::send::event::SendEvent;
 use crate::send::import::{self, ImportRequest};
 use crate::send::produce::{self, ProduceRequest};
 use crate::send::replay::{self, ReplayRequest};
+use crate::team::{Deed, Work};
 
 const MAX_STREAMS: usize = 64;
 /// How many messages of one stream may be unacknowledged.
@@ -80,6 +80,20 @@ pub enum ClientMessage {
     Stop { id: u32 },
 }
 
+impl ClientMessage {
+    /// What it starts, on which cluster, and the request.
+    fn work(&self) -> Option<(Deed, &str, &Value)> {
+        Some(match self {
+            Self::Search { cluster, request, .. } => (Deed::Search, cluster, request),
+            Self::Export { cluster, request, .. } => (Deed::Export, cluster, request),
+            Self::Produce { cluster, request, .. } => (Deed::Produce, cluster, request),
+            Self::Import { cluster, request, .. } => (Deed::Import, cluster, request),
+            Self::Replay { cluster, request, .. } => (Deed::Replay, cluster, request),
+            Self::Ack { .. } | Self::Stop { .. } => return None,
+        })
+    }
+}
+
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it describes what `addressed` writes")]
 pub struct ServerMessage {
@@ -115,7 +129,7 @@ fn addressed(id: u32, event: &str) -> Message {
 /// `ksift` and `token.TOKEN`. Closing the socket cancels its streams.
 #[utoipa::path(get, path = "/api/streams", responses((status = 101, description = "The socket is open.")))]
 pub async fn streams(
-    State(app): State<App>,
+    app: App,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
     let upgrade = upgrade.map_err(|error| ApiError::new(Code::BadRequest, error))?;
@@ -126,6 +140,12 @@ pub async fn streams(
 async fn serve(app: App, socket: WebSocket) {
     let (mut sink, incoming) = socket.split();
     let (outgoing, mut queued) = mpsc::channel(1);
+    let member = app.member().ok().map(|(team, user)| (team.clone(), user.clone()));
+    let logged_out = async {
+        let (team, user) = member?;
+        team.logged_out(&user).await;
+        Some("the login has ended")
+    };
     let session = Session { app, outgoing, controls: HashMap::new(), tasks: JoinSet::new() };
     // Apart from the listening, so that a stop is heard while a write waits.
     let write = async {
@@ -135,6 +155,7 @@ async fn serve(app: App, socket: WebSocket) {
     };
     let objection = tokio::select! {
         objection = session.listen(incoming) => objection,
+        Some(reason) = logged_out => Some(reason),
         () = write => None,
     };
     if let Some(reason) = objection {
@@ -169,7 +190,7 @@ impl Session {
                 }
                 message = incoming.next() => message?,
             };
-            let message = match message {
+            let message: Option<ClientMessage> = match message {
                 Ok(Message::Text(text)) => serde_json::from_str(&text).ok(),
                 Ok(Message::Ping(_) | Message::Pong(_)) => continue,
                 Ok(Message::Close(_)) => return None,
@@ -178,6 +199,10 @@ impl Session {
             let Some(message) = message else {
                 return Some("expected a ClientMessage, as text, within the size limit");
             };
+            let work = message.work().zip(self.app.member().ok());
+            let work = work.map(|((deed, cluster, request), (team, user))| {
+                team.begin(user, deed, cluster, request)
+            });
             let (id, cluster, request) = match message {
                 ClientMessage::Search { id, cluster, request } => {
                     (id, cluster, deserialize(request).map(Request::Search))
@@ -207,11 +232,17 @@ impl Session {
             if self.controls.contains_key(&id) {
                 return Some("a running stream has that id");
             }
-            self.start(id, cluster, request).await;
+            self.start(id, cluster, request, work).await;
         }
     }
 
-    async fn start(&mut self, id: u32, cluster: String, request: Result<Request>) {
+    async fn start(
+        &mut self,
+        id: u32,
+        cluster: String,
+        request: Result<Request>,
+        work: Option<Result<Work>>,
+    ) {
         let outgoing = self.outgoing.clone();
         if self.controls.len() >= MAX_STREAMS {
             let reason = format!("{MAX_STREAMS} streams are running: stop one first");
@@ -223,11 +254,23 @@ impl Session {
         self.controls.insert(id, control.clone());
         let app = self.app.clone();
         self.tasks.spawn(async move {
-            match control.open(&app, cluster, request).await {
-                Ok(stream) => control.forward(id, stream, &outgoing).await,
-                Err(error) => {
-                    _ = outgoing.send(addressed(id, &SearchEvent::Error { error }.json())).await
+            let tell =
+                async |event: SearchEvent| _ = outgoing.send(addressed(id, &event.json())).await;
+            let run = async {
+                let work = work.transpose()?;
+                let serve = async {
+                    let stream = control.open(&app, cluster, request).await?;
+                    control.forward(id, stream, &outgoing, work.as_ref()).await;
+                    Ok(())
+                };
+                let Some(work) = &work else { return serve.await };
+                if let Some(position) = work.position() {
+                    tell(SearchEvent::Queued { position }).await;
                 }
+                work.run(&control.stop, serve).await
+            };
+            if let Err(error) = run.await {
+                tell(SearchEvent::Error { error }).await;
             }
             id
         });
@@ -244,7 +287,7 @@ impl Control {
     async fn open(&self, app: &App, cluster: String, request: Result<Request>) -> Result<Stream> {
         let opening = async {
             let (request, stop) = (request?, self.stop.clone());
-            let cluster = app.clusters.open(cluster).await?;
+            let cluster = app.cluster(cluster).await?;
             match request {
                 Request::Search(request) => Stream::search(app, cluster, request, stop).await,
                 Request::Export(request) => Ok(export::open(app, cluster, request, stop)),
@@ -263,8 +306,15 @@ impl Control {
         }
     }
 
-    async fn forward(&self, id: u32, mut stream: Stream, outgoing: &mpsc::Sender<Message>) {
-        while let Some(event) = stream.next().await
+    async fn forward(
+        &self,
+        id: u32,
+        mut stream: Stream,
+        outgoing: &mpsc::Sender<Message>,
+        work: Option<&Work>,
+    ) {
+        let observe = |event: &String| work.iter().for_each(|it| it.observe(event.as_bytes()));
+        while let Some(event) = stream.next().await.inspect(observe)
             && let Ok(credit) = self.credit.acquire().await
             && outgoing.send(addressed(id, &event)).await.is_ok()
         {

@@ -1,13 +1,13 @@
 import { FileText, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { detailOf } from "../../api/http";
-import { deleteTemplate, listTemplates, loadTemplate, saveTemplate } from "../../api/routes";
 import type { Template } from "../../api/types";
 import { showTime } from "../../display/time";
 import { useAsync } from "../../lib/useAsync";
+import { templateStore } from "../../team/library";
 import { Button, IconButton } from "../../ui/Button";
 import { TextField } from "../../ui/fields";
-import { Reason } from "../../ui/messages";
+import { Badge, Reason } from "../../ui/messages";
 import { Dropdown, Trigger } from "../../ui/overlays";
 import { toast } from "../../ui/toast";
 
@@ -39,7 +39,8 @@ interface ListProps extends Props {
 }
 
 function List({ current, onLoad, name: typed, setName, close }: ListProps) {
-  const { value, error: unlisted, retry } = useAsync(listTemplates);
+  const store = templateStore();
+  const { value, error: unlisted, retry } = useAsync(store.list);
   const [suggested] = useState(() =>
     showTime(Date.now(), "local").slice(0, 19).replace(/\W/g, "-"),
   );
@@ -55,14 +56,14 @@ function List({ current, onLoad, name: typed, setName, close }: ListProps) {
     work().catch(setError);
   };
   const load = async (name: string) => {
-    onLoad?.(await loadTemplate(name));
+    onLoad?.(await store.load(name));
     setName(name);
     close();
   };
   const save = async (overwrite: boolean): Promise<void> => {
     const name = typed.trim() || `template-${suggested}`;
     try {
-      await saveTemplate({ name, template: current(), overwrite });
+      await store.save({ name, template: current(), overwrite });
     } catch (error) {
       if (detailOf(error).code !== "conflict") throw error;
       return setQuestion({ verb: "Overwrite", name, act: () => save(true) });
@@ -71,7 +72,7 @@ function List({ current, onLoad, name: typed, setName, close }: ListProps) {
     close();
   };
   const remove = (name: string) =>
-    setQuestion({ verb: "Delete", name, act: () => deleteTemplate(name).then(retry) });
+    setQuestion({ verb: "Delete", name, act: () => store.remove(name).then(retry) });
 
   if (question) {
     return (
@@ -106,14 +107,18 @@ function List({ current, onLoad, name: typed, setName, close }: ListProps) {
               <button type="button" className="menu-item" onClick={() => attempt(() => load(name))}>
                 <span className="clip">{name}</span>
               </button>
-              <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => remove(name)} />
+              {store.isShared(name) ? (
+                <Badge>shared</Badge>
+              ) : (
+                <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => remove(name)} />
+              )}
             </li>
           ))}
         </ul>
       )}
       <TextField
         label="Save this record as"
-        hint="With its formats, nulls and headers, as files on this machine."
+        hint={`With its formats, nulls and headers, ${store.where}.`}
         placeholder={`template-${suggested}`}
         value={typed}
         onChange={setName}

@@ -13,6 +13,7 @@ mod row;
 mod schedule;
 mod secure;
 mod suites;
+mod team;
 mod topic;
 
 use std::collections::BTreeSet;
@@ -44,6 +45,9 @@ pub struct Options {
     /// Timed runs of each program
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     runs: u32,
+    /// How long the team's server is kept under load
+    #[arg(long, default_value_t = 300, value_parser = value_parser!(u64).range(10..))]
+    load_seconds: u64,
     /// Run only ksift and the floor
     #[arg(long)]
     skip_peers: bool,
@@ -73,8 +77,13 @@ impl Options {
         for topic in &topics {
             lab.load(topic)?;
         }
+        let team = Vec::from_iter(team::ROWS.into_iter().filter(|row| self.wants(row.name)));
+        for topic in BTreeSet::from_iter(team.iter().flat_map(|row| row.topics(&lab))) {
+            lab.load(&topic)?;
+        }
         if self.prepare {
             rows.iter().for_each(|row| println!("{}", row.name));
+            team.iter().for_each(|row| println!("{}", row.name));
             web.inspect(|_| println!("{}", web::BENCH_ROW));
             return Ok(());
         }
@@ -90,6 +99,7 @@ impl Options {
         if !rows.is_empty() {
             print!("{}", report::markdown(&rows, &results));
         }
+        team::report(&team, &team::Setup { lab: &lab, bootstrap: &bootstrap, options: &self })?;
         web.map_or(Ok(()), |web| web.bench(&lab.binary(), &bootstrap))
     }
 
@@ -98,7 +108,12 @@ impl Options {
     }
 
     fn choose(&self, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-        let names: Vec<_> = rows.iter().map(|row| &*row.name).chain([web::BENCH_ROW]).collect();
+        let names: Vec<_> = rows
+            .iter()
+            .map(|row| &*row.name)
+            .chain(team::ROWS.map(|row| row.name))
+            .chain([web::BENCH_ROW])
+            .collect();
         let any = names.iter().any(|name| self.wants(name));
         ensure!(any, "--only matches none of these rows:\n{}", names.join("\n"));
         rows.retain(|row| self.wants(&row.name));

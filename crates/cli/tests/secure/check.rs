@@ -30,7 +30,7 @@ fn a_sound_cluster_passes_every_step() {
     for words in [
         "of no use to ksift: group.id",
         "certificate of CN=broker, from CN=Test CA",
-        "1 broker, 6 topics",
+        "1 broker, 7 topics",
     ] {
         assert!(table.text().contains(words), "{}", table.text());
     }

@@ -34,7 +34,7 @@ struct Claims<T> {
 
 impl Cookies {
     pub fn new(secret: &str, site: &Site) -> Self {
-        // Users see hashes that are keyed with the secret itself.
+        // The secret also keys the hashes that users see, so each use derives a key of its own.
         let key = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, b"cookies"), secret.as_bytes());
         let (name_prefix, secure) = match (site.is_https, site.prefix.is_empty()) {
             (true, true) => ("__Host-", "; Secure"),
